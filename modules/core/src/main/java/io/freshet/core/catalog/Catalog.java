@@ -1,0 +1,48 @@
+package io.freshet.core.catalog;
+
+import io.freshet.core.value.Collation;
+import io.freshet.core.value.Type;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The planner's questions to a source. None changes anything, and each asks the server anew. */
+public interface Catalog {
+  /** Resolves a name as a query would; without a schema, along the search path. */
+  Optional<Relation> relation(@Nullable String schema, String name);
+
+  /** Resolves a type as a cast spells it: {@code numeric(8, 2)}, {@code public.mood[]}. */
+  Optional<Type> type(String sql);
+
+  /** Resolves the name in a COLLATE clause; {@code default} is the database's own. */
+  Optional<Collation> collation(@Nullable String schema, String name);
+
+  /** The time zone in which the database's sessions start, as the source names it. */
+  String timeZone();
+
+  /**
+   * The names and types of a query's result, found without running it.
+   *
+   * @throws QueryRejectedException if the source does not accept the query
+   */
+  List<Column> describe(String query);
+
+  /**
+   * The source's own reading of a literal, in the spelling of {@code ValueText}.
+   *
+   * @throws QueryRejectedException if the text is not a value of the type
+   */
+  String constant(String text, Type type);
+
+  /** The strings in the order in which the source sorts them. */
+  List<String> sort(List<String> strings, Collation collation);
+
+  /** Whether a function or operator of this name, not built in, is on the search path. */
+  boolean hasUserRoutine(String name);
+
+  /** The source's own materialized views, each after those that it reads. */
+  List<MaterializedView> materializedViews();
+
+  /** A materialized view of the source, with the CREATE INDEX statements of its indexes. */
+  record MaterializedView(TableName name, String query, List<String> indexes) {}
+}

@@ -1,0 +1,36 @@
+package io.freshet.core.connector;
+
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.source.Source;
+import io.freshet.core.target.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceLoader;
+
+/** One kind of database. Implementations are found by {@link ServiceLoader}. */
+public interface Connector {
+  /** The URL schemes that it serves, in lower case. */
+  List<String> schemes();
+
+  /** Connects to a source for the named pipeline, and changes nothing there. */
+  Source openSource(DatabaseUrl url, String pipelineName);
+
+  /** Connects to a target for the named pipeline, and changes nothing there. */
+  Target openTarget(DatabaseUrl url, String pipelineName);
+
+  /** The connector that serves a URL. */
+  static Connector serving(DatabaseUrl url) {
+    List<String> known = new ArrayList<>();
+    for (Connector connector : ServiceLoader.load(Connector.class)) {
+      if (connector.schemes().contains(url.scheme())) {
+        return connector;
+      }
+      connector.schemes().forEach(scheme -> known.add(scheme + "://"));
+    }
+    throw new FreshetException(
+        ErrorCode.BAD_SETTING,
+        "no connector serves " + url,
+        "Give a URL that starts with " + String.join(" or ", known) + ".");
+  }
+}

@@ -1,0 +1,5 @@
+/** Rows, their weights, and their encoding. */
+@NullMarked
+package io.freshet.core.row;
+
+import org.jspecify.annotations.NullMarked;

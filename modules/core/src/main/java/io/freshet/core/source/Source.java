@@ -1,0 +1,61 @@
+package io.freshet.core.source;
+
+import io.freshet.core.catalog.Catalog;
+import io.freshet.core.catalog.Table;
+import io.freshet.core.catalog.TableName;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A source, as one pipeline sees it. Its methods may be called from any thread, and connect again
+ * after a {@link RetriableException}.
+ */
+public interface Source extends AutoCloseable {
+  Catalog catalog();
+
+  /**
+   * Checks the server's settings, our privileges, the tables, and that nobody is reading the log
+   * under our name. Changes nothing.
+   *
+   * @param mayAlter whether {@link #publish} is allowed to alter tables that need it; if not, such
+   *     tables are an error whose fix lists the statements
+   */
+  void check(List<Table> tables, boolean mayAlter);
+
+  /**
+   * Makes the log carry the changes of just these tables. A table whose writes this would break is
+   * altered if that is allowed, and else left out.
+   *
+   * @return the tables left out, each with the statements that would mend it
+   */
+  Map<TableName, String> publish(List<Table> tables, boolean mayAlter);
+
+  /** Whether the log that is held for this pipeline goes on from a position without a gap. */
+  boolean canResume(String pipelineId, Position position);
+
+  /**
+   * Starts holding the log for a pipeline, in place of any held under our name. Call it after
+   * {@link #publish}.
+   *
+   * @return the tables as they are where that log starts
+   */
+  Cut begin(String pipelineId);
+
+  /** The published tables as they are now, while the log that is held stays as it is. */
+  Cut cut();
+
+  /** Sends the listener each transaction after a position, from a thread of the stream's own. */
+  ChangeStream stream(Position after, List<Table> tables, ChangeListener listener);
+
+  /**
+   * Names the present. The stream will bring a commit at or after the returned position, even if no
+   * table changes, and whatever had committed before the call comes no later than that commit.
+   */
+  Position mark();
+
+  /** Removes what {@link #publish} and {@link #begin} created through this object, and no more. */
+  void abandon();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,39 @@
+package io.freshet.core.value;
+
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** A byte string that equals another by content, and sorts as unsigned bytes. */
+public final class Bytes implements Comparable<Bytes> {
+  private final byte[] array;
+
+  /** Takes the array over: nobody changes it afterwards. */
+  public Bytes(byte[] array) {
+    this.array = array;
+  }
+
+  public byte[] array() {
+    return array;
+  }
+
+  @Override
+  public int compareTo(Bytes other) {
+    return Arrays.compareUnsigned(array, other.array);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Bytes bytes && Arrays.equals(array, bytes.array);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(array);
+  }
+
+  @Override
+  public String toString() {
+    return "\\x" + HexFormat.of().formatHex(array);
+  }
+}
