@@ -1,0 +1,133 @@
+package io.freshet.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A database URL, taken apart for the driver.
+ *
+ * @param hosts one or more {@code host:port}, separated by commas
+ * @param properties the driver's properties, among them the user and any password
+ */
+record Address(String hosts, String database, Map<String, String> properties) {
+  private static final Pattern URL =
+      Pattern.compile(
+          "(?is)(?:jdbc:)?postgres(?:ql)?://(?:(?<login>[^/?]*)@)?(?<hosts>[^/?]*)"
+              + "(?:/(?<database>[^?@]*))?(?:\\?(?<query>.*))?");
+  private static final Pattern HOST = Pattern.compile("(\\[[\\w:.%]+]|[\\w.-]*)(?::(\\d{1,5})?)?");
+
+  /** The driver's names for those of libpq's parameters that it spells differently. */
+  private static final Map<String, String> DRIVER_NAMES =
+      Map.of(
+          "application_name", "ApplicationName",
+          "connect_timeout", "connectTimeout",
+          "channel_binding", "channelBinding",
+          "gssencmode", "gssEncMode",
+          "sslnegotiation", "sslNegotiation");
+
+  /** The variables that stand in for what a URL leaves out. The driver reads .pgpass itself. */
+  private static final Map<String, String> VARIABLES =
+      Map.of(
+          "PGHOST", "host",
+          "PGPORT", "port",
+          "PGDATABASE", "dbname",
+          "PGUSER", "user",
+          "PGPASSWORD", "password",
+          "PGSSLMODE", "sslmode",
+          "PGSSLROOTCERT", "sslrootcert");
+
+  static Address parse(DatabaseUrl url, Map<String, String> environment) {
+    Matcher parts = URL.matcher(url.secretText());
+    if (!parts.matches()) {
+      throw malformed(url);
+    }
+    Map<String, String> properties = new HashMap<>();
+    VARIABLES.forEach((variable, name) -> put(properties, name, environment.get(variable)));
+    if (parts.group("login") != null) {
+      String[] login = parts.group("login").split(":", 2);
+      put(properties, "user", decode(login[0]));
+      put(properties, "password", login.length == 2 ? decode(login[1]) : null);
+    }
+    if (parts.group("database") != null) {
+      put(properties, "dbname", decode(parts.group("database")));
+    }
+    if (parts.group("query") != null && !parts.group("query").isEmpty()) {
+      for (String parameter : parts.group("query").split("&", -1)) {
+        String[] pair = parameter.split("=", 2);
+        if (pair.length != 2 || !pair[0].matches("\\w+")) {
+          throw malformed(url);
+        }
+        put(properties, DRIVER_NAMES.getOrDefault(pair[0], pair[0]), decode(pair[1]));
+      }
+    }
+    String user = properties.computeIfAbsent("user", name -> System.getProperty("user.name"));
+    String hosts = hosts(url, parts.group("hosts"), properties);
+    String database = properties.getOrDefault("dbname", user);
+    properties.keySet().removeAll(Set.of("host", "port", "dbname"));
+    return new Address(hosts, database, Map.copyOf(properties));
+  }
+
+  String user() {
+    return requireNonNull(properties.get("user"));
+  }
+
+  /** A URL that holds no secret. */
+  String jdbcUrl() {
+    return "jdbc:postgresql://" + hosts + "/" + URLEncoder.encode(database, UTF_8);
+  }
+
+  @Override
+  public String toString() {
+    return hosts + "/" + database;
+  }
+
+  private static String hosts(DatabaseUrl url, String written, Map<String, String> defaults) {
+    StringJoiner hosts = new StringJoiner(",");
+    String list = written.isEmpty() ? defaults.getOrDefault("host", "") : written;
+    for (String entry : list.split(",", -1)) {
+      Matcher host = HOST.matcher(entry);
+      if (!host.matches()) {
+        throw malformed(url);
+      }
+      String port = host.group(2) == null ? defaults.getOrDefault("port", "5432") : host.group(2);
+      if (!port.matches("[1-9]\\d{0,4}") || Integer.parseInt(port) > 65535) {
+        throw malformed(url);
+      }
+      hosts.add((host.group(1).isEmpty() ? "localhost" : host.group(1)) + ":" + port);
+    }
+    return hosts.toString();
+  }
+
+  private static void put(Map<String, String> properties, String name, @Nullable String value) {
+    if (value != null && !value.isEmpty()) {
+      properties.put(name, value);
+    }
+  }
+
+  /** Unlike in a form, a plus is a plus; and a percent sign that starts no escape is itself. */
+  private static String decode(String text) {
+    return URLDecoder.decode(
+        text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
+  }
+
+  private static FreshetException malformed(DatabaseUrl url) {
+    return new FreshetException(
+        ErrorCode.BAD_SETTING,
+        url + " is not a PostgreSQL URL for a TCP connection",
+        "Write postgresql://user:password@host:5432/database, and percent-encode any / ? & or @"
+            + " within a part (%2F %3F %26 %40).");
+  }
+}

@@ -1,0 +1,207 @@
+package io.freshet.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.core.catalog.TableName;
+import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import org.postgresql.Driver;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+import org.slf4j.LoggerFactory;
+
+/** Opens sessions on one database, writes its names and literals, and explains its errors. */
+public final class Connections {
+  /**
+   * Fixes the spelling of values to that of {@code ValueText}, and lifts the time limits that a
+   * database may set for its application.
+   */
+  private static final String SETTINGS =
+      """
+      SELECT pg_catalog.set_config(name, value, false)
+      FROM (VALUES ('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'), ('extra_float_digits', '3'),
+          ('bytea_output', 'hex'), ('standard_conforming_strings', 'on'), ('jit', 'off'),
+          ('quote_all_identifiers', 'off'), ('default_transaction_isolation', 'read committed'),
+          ('statement_timeout', '0'), ('lock_timeout', '0'), ('transaction_timeout', '0'),
+          ('idle_in_transaction_session_timeout', '0'), ('idle_session_timeout', '0')
+        ) AS wanted (name, value)
+      WHERE pg_catalog.current_setting(name, true) IS NOT NULL
+      """;
+
+  private static final int OLDEST_VERSION = 14;
+
+  /** What a database is to the pipeline, which its errors say. */
+  public enum Role {
+    SOURCE(ErrorCode.SOURCE_FAILED),
+    TARGET(ErrorCode.TARGET_FAILED);
+
+    private final ErrorCode failure;
+
+    Role(ErrorCode failure) {
+      this.failure = failure;
+    }
+
+    private String word() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  private final Address address;
+  private final Role role;
+  private final String applicationName;
+
+  /** Reads the URL, and does not yet connect. */
+  public Connections(DatabaseUrl url, Role role, String pipelineName) {
+    this.address = Address.parse(url, System.getenv());
+    this.role = role;
+    this.applicationName = "freshet " + pipelineName + " " + role.word();
+  }
+
+  /** A new session in auto-commit mode, in UTC, that spells values as {@code ValueText} does. */
+  public Connection open() {
+    return open(Map.of());
+  }
+
+  /** As {@link #open()}, with properties for the driver that override the URL's. */
+  public Connection open(Map<String, String> overrides) {
+    Connection connection = connect(overrides);
+    try (Statement statement = connection.createStatement()) {
+      int version = connection.getMetaData().getDatabaseMajorVersion();
+      if (version < OLDEST_VERSION) {
+        discard(connection);
+        throw new FreshetException(
+            role == Role.SOURCE ? ErrorCode.SOURCE_MISCONFIGURED : role.failure,
+            "%s is PostgreSQL %d".formatted(this, version),
+            "Upgrade it to PostgreSQL " + OLDEST_VERSION + " or later.");
+      }
+      statement.execute(SETTINGS);
+      return connection;
+    } catch (SQLException e) {
+      discard(connection);
+      throw translate("set up a session", e);
+    }
+  }
+
+  /** A new session with the settings that the server gave it. */
+  public Connection connect(Map<String, String> overrides) {
+    Properties properties = new Properties();
+    properties.setProperty("ApplicationName", applicationName);
+    properties.setProperty("connectTimeout", "10");
+    properties.setProperty("loginTimeout", "20");
+    properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("assumeMinServerVersion", "10");
+    properties.putAll(address.properties());
+    properties.putAll(overrides);
+    try {
+      return requireNonNull(new Driver().connect(address.jdbcUrl(), properties));
+    } catch (SQLException e) {
+      throw translate("connect", e);
+    }
+  }
+
+  /** The role that logs in. */
+  public String user() {
+    return address.user();
+  }
+
+  public String database() {
+    return address.database();
+  }
+
+  /**
+   * An error for users: a {@link RetriableException} if it may pass by itself.
+   *
+   * @param action completes "cannot ...": {@code "read public.sales"}
+   */
+  public FreshetException translate(String action, SQLException cause) {
+    String state = Objects.toString(cause.getSQLState(), "");
+    String message = "cannot %s (%s): %s".formatted(action, this, message(cause));
+    // The driver rejects the connection itself when the server wants a password and it has none.
+    if (state.startsWith("28") || state.equals("08004")) {
+      return new FreshetException(
+          ErrorCode.LOGIN_REFUSED,
+          message,
+          "Check the user and password in the URL, PGPASSWORD or ~/.pgpass, the URL's sslmode, and"
+              + " that pg_hba.conf admits "
+              + quoteIdentifier(user())
+              + " from this host.",
+          cause);
+    } else if (state.equals("3D000")) {
+      return new FreshetException(
+          ErrorCode.DATABASE_UNREACHABLE,
+          message,
+          "Correct the database's name in the URL, or run: CREATE DATABASE %s;"
+              .formatted(quoteIdentifier(database())),
+          cause);
+    } else if (state.equals("42501")) {
+      return new FreshetException(
+          ErrorCode.PRIVILEGE_MISSING,
+          message,
+          "Grant that privilege to " + quoteIdentifier(user()) + ".",
+          cause);
+    } else if (state.matches("08...|57P0.")) {
+      return new RetriableException(
+          ErrorCode.DATABASE_UNREACHABLE,
+          message,
+          "Check that PostgreSQL is running and listens at " + address.hosts() + ".",
+          cause);
+    } else if (state.matches("40...|53...|55P03|55006|57014|25P0[34]")) {
+      // A deadlock, a lack of resources, a lock or object in use, a cancelled statement.
+      return new RetriableException(
+          role.failure, message, "Try again. If it persists, see the server's log.", cause);
+    }
+    return new FreshetException(role.failure, message, "See the server's log.", cause);
+  }
+
+  /** The server's own words, without the driver's decoration. */
+  public static String message(SQLException fault) {
+    ServerErrorMessage server =
+        fault instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+    if (server != null) {
+      return String.valueOf(server.getMessage());
+    }
+    return String.valueOf(fault.getCause() instanceof IOException io ? io : fault.getMessage());
+  }
+
+  /** Ends a session at once, from any thread. Its transaction is rolled back. */
+  public static void discard(Connection connection) {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(Connections.class).debug("A session did not close cleanly", e);
+    }
+  }
+
+  public static String quoteIdentifier(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  public static String quoteIdentifier(String schema, String name) {
+    return quoteIdentifier(schema) + "." + quoteIdentifier(name);
+  }
+
+  public static String quoteIdentifier(TableName table) {
+    return quoteIdentifier(table.schema(), table.name());
+  }
+
+  /** A string constant, for a session from {@link #open()}. */
+  public static String quoteLiteral(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  /** Names the database for a message: {@code the source localhost:5432/shop}. */
+  @Override
+  public String toString() {
+    return "the " + role.word() + " " + address;
+  }
+}

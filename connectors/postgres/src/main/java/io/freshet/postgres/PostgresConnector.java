@@ -1,0 +1,29 @@
+package io.freshet.postgres;
+
+import io.freshet.core.connector.Connector;
+import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.source.Source;
+import io.freshet.core.target.Target;
+import io.freshet.postgres.source.PostgresSource;
+import java.util.List;
+
+/** PostgreSQL 14 or later, as a source and as a target. */
+public final class PostgresConnector implements Connector {
+  @Override
+  public List<String> schemes() {
+    return List.of("postgresql", "postgres");
+  }
+
+  @Override
+  public Source openSource(DatabaseUrl url, String pipelineName) {
+    return new PostgresSource(url, pipelineName);
+  }
+
+  @Override
+  public Target openTarget(DatabaseUrl url, String pipelineName) {
+    throw new FreshetException(
+        ErrorCode.BAD_SETTING, url + " cannot be a target in this build", "Use another target.");
+  }
+}

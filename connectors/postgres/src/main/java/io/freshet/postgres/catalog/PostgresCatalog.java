@@ -1,0 +1,152 @@
+package io.freshet.postgres.catalog;
+
+import io.freshet.core.catalog.Catalog;
+import io.freshet.core.catalog.Column;
+import io.freshet.core.catalog.Relation;
+import io.freshet.core.value.Collation;
+import io.freshet.core.value.Type;
+import io.freshet.postgres.Connections;
+import io.freshet.postgres.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Field;
+
+/** The catalog of one database, read through a session that cannot write. */
+public final class PostgresCatalog implements Catalog, AutoCloseable {
+  private final Session session;
+
+  /** The zone that {@link #timeZone} last gave, which is the one that a plan is made for. */
+  private volatile @Nullable String zone;
+
+  /** Connects, so that a wrong address or password shows at once. */
+  public PostgresCatalog(Connections connections) {
+    session =
+        new Session(
+            connections,
+            "SET default_transaction_read_only = on; SET lock_timeout = '30s';"
+                + " SET plan_cache_mode = force_generic_plan");
+    session.execute("connect", "SELECT");
+  }
+
+  @Override
+  public Optional<Relation> relation(@Nullable String schema, String name) {
+    return session
+        .call("look up " + name, connection -> Relations.find(connection, schema, name))
+        .map(Relations.Found::relation);
+  }
+
+  @Override
+  public Optional<Type> type(String sql) {
+    return session.call(
+        "look up the type " + sql,
+        connection -> {
+          try {
+            // The first accepts nothing but a type's name, and the second keeps its modifiers.
+            Session.query(connection, "SELECT ?::text::regtype", row -> row.getString(1), sql);
+            Field field =
+                Descriptions.fields(connection, "SELECT CAST(NULL AS " + sql + "\n)").get(0);
+            return Optional.of(new Types(connection).resolve(field.getOID(), field.getMod(), 0));
+          } catch (SQLException e) {
+            if (Descriptions.blamesText(e)) {
+              return Optional.empty();
+            }
+            throw e;
+          }
+        });
+  }
+
+  @Override
+  public Optional<Collation> collation(@Nullable String schema, String name) {
+    String quoted =
+        schema == null
+            ? Connections.quoteIdentifier(name)
+            : Connections.quoteIdentifier(schema, name);
+    return session.call(
+        "look up the collation " + name,
+        connection -> {
+          long oid =
+              Session.query(
+                      connection, "SELECT to_regcollation(?)::oid", row -> row.getLong(1), quoted)
+                  .get(0);
+          return oid == 0 ? Optional.empty() : Optional.of(Collations.read(connection, oid));
+        });
+  }
+
+  @Override
+  public String timeZone() {
+    String found = session.call("read the time zone", StartingZone::read);
+    zone = found;
+    return found;
+  }
+
+  @Override
+  public List<Column> describe(String query) {
+    return session.call("describe a query", connection -> Descriptions.describe(connection, query));
+  }
+
+  @Override
+  public String constant(String text, Type type) {
+    String readingZone = Objects.requireNonNullElseGet(zone, this::timeZone);
+    // The literal is read when the statement is parsed, and printed after the zone is set back.
+    String sql =
+        "SET LOCAL TimeZone = %s; SELECT CAST(%s AS %s), set_config('TimeZone', 'UTC', true)"
+            .formatted(
+                Connections.quoteLiteral(readingZone), Connections.quoteLiteral(text), type.sql());
+    return session.call(
+        "read a constant",
+        connection -> {
+          connection.setAutoCommit(false);
+          try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+            statement.getMoreResults();
+            ResultSet result = statement.getResultSet();
+            result.next();
+            String value = result.getString(1);
+            connection.setAutoCommit(true);
+            return value;
+          } catch (SQLException e) {
+            throw Descriptions.rejection(e, "");
+          }
+        });
+  }
+
+  @Override
+  public List<String> sort(List<String> strings, Collation collation) {
+    return session.call(
+        "sort by " + collation.name(),
+        connection -> Collations.sort(connection, strings, collation.name()));
+  }
+
+  @Override
+  public boolean hasUserRoutine(String name) {
+    return !session
+        .query(
+            "look up " + name,
+            """
+            SELECT FROM (
+              SELECT oid, proname, pronamespace FROM pg_proc
+              UNION ALL SELECT oid, oprname, oprnamespace FROM pg_operator) r (oid, name, schema)
+            JOIN pg_namespace n ON n.oid = r.schema
+            WHERE r.name = ?::name AND r.oid >= 16384 AND n.nspname = ANY (current_schemas(true))
+            """,
+            row -> true,
+            name)
+        .isEmpty();
+  }
+
+  @Override
+  public List<MaterializedView> materializedViews() {
+    return session.call("list the materialized views", MaterializedViews::list);
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

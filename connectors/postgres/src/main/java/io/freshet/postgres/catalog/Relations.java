@@ -1,0 +1,193 @@
+package io.freshet.postgres.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.freshet.core.catalog.Column;
+import io.freshet.core.catalog.Relation;
+import io.freshet.core.catalog.Table;
+import io.freshet.core.catalog.TableName;
+import io.freshet.core.value.Type;
+import io.freshet.postgres.Session;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a name after FROM stands for. Reading a table takes no lock on it. */
+public final class Relations {
+  private static final String FIND =
+      """
+      SELECT c.oid, n.nspname, c.relname
+      FROM (SELECT ?::name, ?::name) wanted (schema, name)
+      JOIN pg_class c ON c.relname = wanted.name
+      JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE coalesce(n.nspname = wanted.schema, pg_table_is_visible(c.oid))
+        AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 't')
+      """;
+
+  private static final String ATTRIBUTES =
+      """
+      SELECT attname, atttypid, atttypmod, attcollation, attnotnull, attgenerated::text,
+        attnum || '.' || xmin AS stamp
+      FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped
+      ORDER BY attnum
+      """;
+
+  private static final long FIRST_USER_OID = 16384;
+
+  /**
+   * A relation with where it is stored.
+   *
+   * @param tree the relation itself, then its partitions
+   */
+  public record Found(Relation relation, List<Storage> tree) {}
+
+  private record Named(long oid, TableName name) {}
+
+  private record Attribute(Column column, String generated, String stamp) {}
+
+  private Relations() {}
+
+  public static Optional<Found> find(Connection connection, @Nullable String schema, String name)
+      throws SQLException {
+    List<Named> named =
+        Session.query(
+            connection,
+            FIND,
+            row -> new Named(row.getLong(1), new TableName(row.getString(2), row.getString(3))),
+            schema,
+            name);
+    List<Storage> tree = named.isEmpty() ? List.of() : Storage.tree(connection, named.get(0).oid());
+    return tree.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Found(relation(connection, named.get(0).name(), tree), tree));
+  }
+
+  /** Whether the server can publish stored generated columns. */
+  public static boolean logsGeneratedColumns(Connection connection) throws SQLException {
+    return connection.getMetaData().getDatabaseMajorVersion() >= 18;
+  }
+
+  /** The query of a view or a materialized view, without its semicolon. */
+  static String definition(String printed) {
+    return printed.strip().replaceFirst(";$", "");
+  }
+
+  private static Relation relation(Connection connection, TableName name, List<Storage> tree)
+      throws SQLException {
+    Optional<String> obstacle = obstacle(tree);
+    if (obstacle.isPresent()) {
+      return new Relation.Uncapturable(name, obstacle.get());
+    }
+    Storage root = tree.get(0);
+    Types types = new Types(connection);
+    List<Attribute> attributes =
+        Session.query(connection, ATTRIBUTES, row -> attribute(row, types), root.oid());
+    if (root.kind() != 'v') {
+      return table(name, tree, attributes, logsGeneratedColumns(connection));
+    }
+    String query =
+        Session.query(
+                connection,
+                "SELECT coalesce(pg_get_viewdef(?::oid), '')",
+                row -> row.getString(1),
+                root.oid())
+            .get(0);
+    return new Relation.PlainView(
+        name, attributes.stream().map(Attribute::column).toList(), definition(query));
+  }
+
+  private static Attribute attribute(ResultSet row, Types types) throws SQLException {
+    Type type =
+        types.resolve(
+            row.getLong("atttypid"), row.getInt("atttypmod"), row.getLong("attcollation"));
+    return new Attribute(
+        new Column(row.getString("attname"), type, !row.getBoolean("attnotnull")),
+        row.getString("attgenerated"),
+        row.getString("stamp"));
+  }
+
+  private static Optional<String> obstacle(List<Storage> tree) {
+    Storage root = tree.get(0);
+    if (root.oid() < FIRST_USER_OID || root.kind() == 't') {
+      return Optional.of("is a system catalog");
+    } else if (root.kind() != 'p' && tree.size() > 1) {
+      return Optional.of("has inheritance children");
+    }
+    for (Storage part : tree) {
+      String what = unlogged(part);
+      if (what != null) {
+        return Optional.of(
+            part.equals(root)
+                ? "is " + what
+                : "has a partition, " + part.sql() + ", that is " + what);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static @Nullable String unlogged(Storage part) {
+    return switch (part.kind()) {
+      case 'f' -> "a foreign table";
+      case 'm' -> "a materialized view of the source";
+      case 'S' -> "a sequence";
+      default ->
+          switch (part.persistence()) {
+            case 'u' -> "an unlogged table";
+            case 't' -> "a temporary table";
+            default -> null;
+          };
+    };
+  }
+
+  private static Relation table(
+      TableName name, List<Storage> tree, List<Attribute> attributes, boolean logsGenerated) {
+    List<Column> columns = new ArrayList<>();
+    List<String> unlogged = new ArrayList<>();
+    for (Attribute attribute : attributes) {
+      if (attribute.generated().isEmpty() || (logsGenerated && attribute.generated().equals("s"))) {
+        columns.add(attribute.column());
+      } else {
+        unlogged.add(attribute.column().name());
+      }
+    }
+    List<String> names = columns.stream().map(Column::name).toList();
+    List<String> key = names.containsAll(tree.get(0).key()) ? tree.get(0).key() : List.of();
+    boolean needsWholeRows =
+        tree.stream()
+            .filter(Storage::holdsRows)
+            .anyMatch(part -> part.logsWholeRows() || !part.identifiesRowsBy(key));
+    if (logsGenerated && !unlogged.isEmpty() && needsWholeRows) {
+      // The server would refuse the application's updates and deletes once it was published.
+      return new Relation.Uncapturable(
+          name, "has a virtual generated column, and no key as its replica identity");
+    }
+    return new Table(
+        name,
+        List.copyOf(columns),
+        key.stream().map(names::indexOf).toList(),
+        List.copyOf(unlogged),
+        version(tree, attributes));
+  }
+
+  /**
+   * A rewrite of a column leaves no lasting trace but a new version of its catalog row, so each
+   * column's is named. They come last, so that a column that is added only extends the text.
+   */
+  private static String version(List<Storage> tree, List<Attribute> attributes) {
+    String partitions =
+        tree.stream().skip(1).map(Storage::attachment).collect(Collectors.joining(" "));
+    StringBuilder version = new StringBuilder().append(tree.get(0).oid()).append(';');
+    if (!partitions.isEmpty()) {
+      version.append(UUID.nameUUIDFromBytes(partitions.getBytes(UTF_8)));
+    }
+    version.append(';');
+    attributes.forEach(attribute -> version.append(attribute.stamp()).append(';'));
+    return version.toString();
+  }
+}

@@ -1,0 +1,78 @@
+package io.freshet.postgres.catalog;
+
+import io.freshet.postgres.Session;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * A relation as the server stores it: the table itself, or one of its partitions.
+ *
+ * @param sql its name, qualified, and quoted where that is needed
+ * @param kind {@code pg_class.relkind}
+ * @param persistence {@code pg_class.relpersistence}
+ * @param identity {@code pg_class.relreplident}
+ * @param key the columns of the index that is or could be its replica identity; empty if none
+ * @param attachment differs once a partition was truncated, rewritten, or detached and attached
+ */
+public record Storage(
+    long oid,
+    String sql,
+    char kind,
+    char persistence,
+    char identity,
+    List<String> key,
+    String attachment) {
+
+  // Walks pg_inherits because pg_partition_tree waits for locks.
+  private static final String TREE =
+      """
+      WITH RECURSIVE tree (oid, depth, link) AS (
+        SELECT ?::oid, 0, ''
+        UNION ALL
+        SELECT i.inhrelid, depth + 1, i.xmin::text
+        FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid)
+      SELECT c.oid, format('%s.%I', c.relnamespace::regnamespace, c.relname) AS sql, c.relkind,
+        c.relpersistence, c.relreplident, concat_ws('.', c.oid, c.relfilenode, link) AS attachment,
+        ARRAY(
+          SELECT a.attname::text
+          FROM pg_index i, unnest(i.indkey) WITH ORDINALITY k (attnum, place), pg_attribute a
+          WHERE i.indrelid = c.oid AND i.indisvalid AND i.indimmediate AND place <= i.indnkeyatts
+            AND CASE c.relreplident WHEN 'i' THEN i.indisreplident WHEN 'n' THEN false
+              ELSE i.indisprimary END
+            AND a.attrelid = c.oid AND a.attnum = k.attnum
+          ORDER BY place) AS key
+      FROM tree JOIN pg_class c USING (oid)
+      ORDER BY depth, c.oid
+      """;
+
+  /** A relation, followed by all that descend from it; empty if it is gone. */
+  public static List<Storage> tree(Connection connection, long oid) throws SQLException {
+    return Session.query(
+        connection,
+        TREE,
+        row ->
+            new Storage(
+                row.getLong("oid"),
+                row.getString("sql"),
+                row.getString("relkind").charAt(0),
+                row.getString("relpersistence").charAt(0),
+                row.getString("relreplident").charAt(0),
+                Session.strings(row, "key"),
+                row.getString("attachment")),
+        oid);
+  }
+
+  public boolean holdsRows() {
+    return kind == 'r';
+  }
+
+  public boolean logsWholeRows() {
+    return identity == 'f';
+  }
+
+  /** Whether the log names an old row by at least these columns; no columns means by all. */
+  public boolean identifiesRowsBy(List<String> columns) {
+    return logsWholeRows() || (!columns.isEmpty() && key.containsAll(columns));
+  }
+}
