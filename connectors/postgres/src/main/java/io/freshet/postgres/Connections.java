@@ -38,6 +38,14 @@ public final class Connections {
       WHERE pg_catalog.current_setting(name, true) IS NOT NULL
       """;
 
+  /** The overrides that make a session one that can create and read slots. */
+  public static final Map<String, String> REPLICATION =
+      Map.of(
+          "replication", "database",
+          "preferQueryMode", "simple",
+          "assumeMinServerVersion", "10",
+          "socketTimeout", "0");
+
   private static final int OLDEST_VERSION = 14;
 
   /** What a database is to the pipeline, which its errors say. */

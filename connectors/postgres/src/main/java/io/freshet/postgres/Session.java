@@ -17,6 +17,11 @@ public final class Session implements AutoCloseable {
     T run(Connection connection) throws SQLException;
   }
 
+  /** Work without a result. */
+  public interface Step {
+    void run(Connection connection) throws SQLException;
+  }
+
   /** Makes a value of a result's current row. */
   public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
@@ -54,9 +59,14 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** Runs statements as they are written, in one transaction. */
-  public void execute(String action, String sql) {
-    call(action, connection -> execute(connection, sql));
+  /** As {@link #call}, for work without a result. */
+  public void run(String action, Step step) {
+    call(
+        action,
+        connection -> {
+          step.run(connection);
+          return true;
+        });
   }
 
   /** Runs statements as they are written, and returns the first one's count of rows. */

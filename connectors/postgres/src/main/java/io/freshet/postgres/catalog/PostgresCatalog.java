@@ -30,7 +30,7 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
             connections,
             "SET default_transaction_read_only = on; SET lock_timeout = '30s';"
                 + " SET plan_cache_mode = force_generic_plan");
-    session.execute("connect", "SELECT");
+    session.run("connect", connection -> {});
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -66,6 +67,11 @@ public final class Relations {
     return tree.isEmpty()
         ? Optional.empty()
         : Optional.of(new Found(relation(connection, named.get(0).name(), tree), tree));
+  }
+
+  /** The number by which the log names a table that was read here. */
+  public static long oid(Table table) {
+    return Long.parseLong(table.version(), 0, table.version().indexOf(';'), 10);
   }
 
   /** Whether the server can publish stored generated columns. */
@@ -157,11 +163,16 @@ public final class Relations {
       }
     }
     List<String> names = columns.stream().map(Column::name).toList();
+    if (names.stream().map(each -> each.toLowerCase(Locale.ROOT)).distinct().count()
+        < names.size()) {
+      // Debezium's decoder refuses such a table.
+      return new Relation.Uncapturable(name, "has columns whose names differ only in case");
+    }
     List<String> key = names.containsAll(tree.get(0).key()) ? tree.get(0).key() : List.of();
     boolean needsWholeRows =
         tree.stream()
             .filter(Storage::holdsRows)
-            .anyMatch(part -> part.logsWholeRows() || !part.identifiesRowsBy(key));
+            .anyMatch(part -> part.logsWholeRows() || part.needsIdentity(key));
     if (logsGenerated && !unlogged.isEmpty() && needsWholeRows) {
       // The server would refuse the application's updates and deletes once it was published.
       return new Relation.Uncapturable(

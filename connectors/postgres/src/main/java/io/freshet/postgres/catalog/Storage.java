@@ -67,12 +67,12 @@ public record Storage(
     return kind == 'r';
   }
 
-  public boolean logsWholeRows() {
-    return identity == 'f';
+  /** Whether the log names old rows by less than the given key of the whole table. */
+  public boolean needsIdentity(List<String> tableKey) {
+    return holdsRows() && !logsWholeRows() && (tableKey.isEmpty() || !key.containsAll(tableKey));
   }
 
-  /** Whether the log names an old row by at least these columns; no columns means by all. */
-  public boolean identifiesRowsBy(List<String> columns) {
-    return logsWholeRows() || (!columns.isEmpty() && key.containsAll(columns));
+  public boolean logsWholeRows() {
+    return identity == 'f';
   }
 }

@@ -9,10 +9,11 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the server's type numbers into types. It remembers what it read, so it serves one call. */
-final class Types {
+public final class Types {
   private static final String QUERY =
       """
       SELECT t.typtype, t.typbasetype, t.typtypmod, t.typcollation, t.typelem,
@@ -30,6 +31,9 @@ final class Types {
       JOIN pg_type t USING (oid)
       LEFT JOIN pg_type e ON e.oid = t.typelem
       """;
+
+  /** The state of a serialization failure, so that the call is tried again. */
+  private static final String DROPPED = "40001";
 
   private static final long DEFAULT_COLLATION = 100;
 
@@ -65,6 +69,19 @@ final class Types {
     this.connection = connection;
   }
 
+  /** A type as {@link Type#sql} writes it; empty if it no longer exists. */
+  public static Optional<String> spelling(Connection connection, long oid, int modifier)
+      throws SQLException {
+    try {
+      return Optional.of(new Types(connection).resolve(oid, modifier, 0).sql());
+    } catch (SQLException e) {
+      if (DROPPED.equals(e.getSQLState())) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
   /** The type with a modifier (-1 for none) and a collation (0 for the type's own). */
   Type resolve(long oid, int modifier, long collation) throws SQLException {
     Type known = KNOWN.get(oid);
@@ -73,7 +90,7 @@ final class Types {
           Session.query(
               connection, QUERY, row -> read(row, known, modifier, collation), oid, modifier);
       if (found.isEmpty()) {
-        throw new SQLException("type " + oid + " was dropped", "40001");
+        throw new SQLException("type " + oid + " was dropped", DROPPED);
       }
       return found.get(0);
     }

@@ -1,0 +1,197 @@
+package io.freshet.postgres.source;
+
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.postgres.Connections;
+import io.freshet.postgres.Session;
+import io.freshet.postgres.catalog.Relations;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * The pipeline's publication. Its comment records which pipeline the slot is held for, and each
+ * table's row of {@code pg_publication_rel}. A table that someone took out and put back has another
+ * row, so the gap in its changes shows.
+ */
+final class Publication {
+  private static final String PREFIX = "freshet-1 ";
+  private static final Pattern COMMENT =
+      Pattern.compile("(?s)" + PREFIX + "tables=([\\d:,]*) pipeline=(.*)");
+
+  private static final String QUERY =
+      """
+      SELECT obj_description(p.oid, 'pg_publication') AS comment,
+        pg_has_role(pubowner, 'USAGE') AS owned,
+        pubinsert AND pubupdate AND pubdelete AND pubtruncate AND pubviaroot
+          AND coalesce(to_jsonb(p) ->> 'pubgencols', 's') = 's' AS complete,
+        (SELECT coalesce(string_agg(prrelid || ':' || oid, ','), '') FROM pg_publication_rel
+          WHERE prpubid = p.oid) AS members
+      FROM pg_publication p WHERE pubname = ?
+      """;
+
+  /**
+   * The publication as it is.
+   *
+   * @param complete whether its options are those that we gave it
+   * @param members each table's row in the publication, by the table's number
+   * @param recorded the members as we left them
+   * @param pipelineId empty unless the slot holds an unbroken log for a pipeline
+   */
+  record State(
+      String sql,
+      boolean exists,
+      boolean owned,
+      boolean complete,
+      Map<Long, Long> members,
+      Map<Long, Long> recorded,
+      String pipelineId) {
+
+    /** Whether the log lacks changes of one of these tables, though we published it. */
+    boolean hasGap(Collection<Long> tables) {
+      return !complete
+          || tables.stream()
+              .anyMatch(
+                  table ->
+                      recorded.containsKey(table)
+                          && !recorded.get(table).equals(members.get(table)));
+    }
+  }
+
+  private final String name;
+  private final String sql;
+
+  Publication(String name) {
+    this.name = name;
+    this.sql = Connections.quoteIdentifier(name);
+  }
+
+  State read(Connection connection) throws SQLException {
+    return Session.query(connection, QUERY, this::state, name).stream()
+        .findFirst()
+        .orElseGet(() -> new State(sql, false, false, false, Map.of(), Map.of(), ""));
+  }
+
+  /** Whether the log is held for some pipeline, with all changes of the tables that still exist. */
+  boolean isUnbroken(Connection connection) throws SQLException {
+    State state = read(connection);
+    List<Long> changed =
+        state.recorded().keySet().stream().filter(table -> state.hasGap(List.of(table))).toList();
+    return state.complete()
+        && !state.pipelineId().isEmpty()
+        && (changed.isEmpty() || names(connection, changed).isEmpty());
+  }
+
+  /** Makes these the members, in one transaction that leaves those that stay untouched. */
+  void set(Connection connection, Set<Long> tables) throws SQLException {
+    State state = read(connection);
+    boolean gap = state.hasGap(tables);
+    if (!gap
+        && state.members().keySet().equals(tables)
+        && state.members().equals(state.recorded())) {
+      return;
+    }
+    connection.setAutoCommit(false);
+    String options =
+        "(publish = 'insert, update, delete, truncate', publish_via_partition_root = true"
+            + (Relations.logsGeneratedColumns(connection)
+                ? ", publish_generated_columns = stored)"
+                : ")");
+    if (!state.exists()) {
+      Session.execute(connection, "CREATE PUBLICATION " + sql + " WITH " + options);
+    } else if (!state.complete()) {
+      Session.execute(connection, "ALTER PUBLICATION " + sql + " SET " + options);
+    }
+    // A member that is not ours may have a row filter or a column list, so it is added afresh.
+    Set<Long> staying = new HashSet<>(tables);
+    staying.removeIf(table -> !state.recorded().containsKey(table) || state.hasGap(List.of(table)));
+    alter(connection, "DROP", without(state.members().keySet(), staying));
+    alter(connection, "ADD", without(tables, staying));
+    Map<Long, Long> members =
+        Session.query(connection, QUERY, row -> members(row.getString("members")), name).get(0);
+    comment(connection, members, gap ? "" : state.pipelineId());
+    connection.setAutoCommit(true);
+  }
+
+  /** Records the pipeline for which the slot is held; an empty id says that it is held for none. */
+  void assign(Connection connection, String pipelineId) throws SQLException {
+    comment(connection, read(connection).recorded(), pipelineId);
+  }
+
+  void drop(Connection connection) throws SQLException {
+    Session.execute(connection, "DROP PUBLICATION IF EXISTS " + sql);
+  }
+
+  private void alter(Connection connection, String verb, List<Long> tables) throws SQLException {
+    List<String> names = names(connection, tables);
+    if (!names.isEmpty()) {
+      Session.execute(
+          connection,
+          "ALTER PUBLICATION %s %s TABLE ONLY %s"
+              .formatted(sql, verb, String.join(", ONLY ", names)));
+    }
+  }
+
+  private void comment(Connection connection, Map<Long, Long> members, String pipelineId)
+      throws SQLException {
+    String tables =
+        members.entrySet().stream()
+            .map(member -> member.getKey() + ":" + member.getValue())
+            .collect(Collectors.joining(","));
+    String comment = PREFIX + "tables=" + tables + " pipeline=" + pipelineId;
+    Session.execute(
+        connection, "COMMENT ON PUBLICATION " + sql + " IS " + Connections.quoteLiteral(comment));
+  }
+
+  private State state(ResultSet row) throws SQLException {
+    Matcher comment = COMMENT.matcher(Objects.toString(row.getString("comment"), ""));
+    if (!comment.matches()) {
+      throw new FreshetException(
+          ErrorCode.SOURCE_MISCONFIGURED,
+          "the source has a publication " + name + " that this release of Freshet did not create",
+          "Choose another --name or, if nothing uses it, run:\nDROP PUBLICATION " + sql + ";");
+    }
+    return new State(
+        sql,
+        true,
+        row.getBoolean("owned"),
+        row.getBoolean("complete"),
+        members(row.getString("members")),
+        members(comment.group(1)),
+        comment.group(2));
+  }
+
+  private static Map<Long, Long> members(String list) {
+    Map<Long, Long> members = new TreeMap<>();
+    for (String pair : list.split(",", -1)) {
+      String[] numbers = pair.split(":", -1);
+      if (numbers.length == 2) {
+        members.put(Long.valueOf(numbers[0]), Long.valueOf(numbers[1]));
+      }
+    }
+    return members;
+  }
+
+  private static List<Long> without(Set<Long> tables, Set<Long> others) {
+    return tables.stream().filter(table -> !others.contains(table)).toList();
+  }
+
+  /** The names of those of the tables that exist. */
+  private static List<String> names(Connection connection, List<Long> tables) throws SQLException {
+    return Session.query(
+        connection,
+        "SELECT oid::regclass::text FROM pg_class WHERE oid = ANY (?::oid[]) ORDER BY oid",
+        row -> row.getString(1),
+        (Object) tables.stream().mapToLong(Long::longValue).toArray());
+  }
+}

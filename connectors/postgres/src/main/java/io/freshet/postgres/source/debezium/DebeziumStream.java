@@ -1,0 +1,201 @@
+package io.freshet.postgres.source.debezium;
+
+import static java.util.Objects.requireNonNull;
+
+import io.debezium.embedded.Connect;
+import io.debezium.embedded.async.AsyncEmbeddedEngine;
+import io.debezium.engine.ChangeEvent;
+import io.debezium.engine.DebeziumEngine;
+import io.debezium.engine.StopEngineException;
+import io.freshet.core.catalog.Table;
+import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.source.ChangeListener;
+import io.freshet.core.source.ChangeStream;
+import io.freshet.core.source.Position;
+import java.time.Duration;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs Debezium's engine until the stream fails or is closed. The engine polls one batch and hands
+ * it to the listener before it polls the next, so nothing queues between the two.
+ */
+public final class DebeziumStream implements ChangeStream {
+  private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(2);
+
+  /** Checks of the source, each of which throws if the stream must not go on. */
+  public interface Guard {
+    /** Before the slot is taken. Debezium would create one that is missing. */
+    void beforeReading();
+
+    /** Once the slot is ours. The server skips silently to where a slot was advanced. */
+    void onceReading();
+
+    /**
+     * Every second. This also notices a server that is gone or is shutting down, which would
+     * otherwise wait for us to confirm all of its log.
+     */
+    void whileReading();
+  }
+
+  private final ChangeListener listener;
+  private final Guard guard;
+  private final LogReader reader;
+  private final Thread runner;
+  private final Thread watcher;
+  private final AtomicBoolean ended = new AtomicBoolean();
+  private final Object deliveryLock = new Object();
+  private @Nullable Thread delivering;
+  private @Nullable AsyncEmbeddedEngine<?> engine;
+
+  private DebeziumStream(String name, LogReader reader, ChangeListener listener, Guard guard) {
+    this.listener = listener;
+    this.guard = guard;
+    this.reader = reader;
+    runner = new Thread(() -> run(name), name + "-stream");
+    watcher = new Thread(this::watch, name + "-stream-watch");
+  }
+
+  /** Starts reading the slot and the publication of this name. Any fault goes to the listener. */
+  public static DebeziumStream start(
+      DatabaseUrl url,
+      String name,
+      Position after,
+      List<Table> tables,
+      ChangeListener listener,
+      Guard guard) {
+    DebeziumStream stream =
+        new DebeziumStream(name, new LogReader(url, name, after, tables, guard), listener, guard);
+    for (Thread thread : List.of(stream.runner, stream.watcher)) {
+      thread.setDaemon(true);
+      thread.start();
+    }
+    return stream;
+  }
+
+  public boolean isRunning() {
+    return !ended.get();
+  }
+
+  @Override
+  public void confirm(Position position) {
+    reader.confirm(position);
+  }
+
+  @Override
+  public void close() {
+    ended.set(true);
+    reader.stop();
+    watcher.interrupt();
+    synchronized (deliveryLock) {
+      if (Thread.currentThread().equals(delivering)) {
+        return;
+      } else if (delivering != null) {
+        delivering.interrupt();
+      }
+    }
+    try {
+      runner.join(STOP_PATIENCE.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    reader.disconnect();
+  }
+
+  private void run(String name) {
+    Properties settings = new Properties();
+    settings.setProperty("name", name);
+    settings.setProperty("connector.class", LogConnector.class.getName());
+    // The position is the pipeline's to keep, so the engine is never given an offset.
+    settings.setProperty(
+        "offset.storage", "org.apache.kafka.connect.storage.MemoryOffsetBackingStore");
+    settings.setProperty("errors.max.retries", "0");
+    settings.setProperty("record.processing.threads", "1");
+    AtomicReference<@Nullable Throwable> cause = new AtomicReference<>();
+    try {
+      engine =
+          (AsyncEmbeddedEngine<?>)
+              DebeziumEngine.create(Connect.class)
+                  .using(settings)
+                  .using(new Attachment())
+                  .using((success, message, error) -> cause.set(error))
+                  .notifying((records, committer) -> records.forEach(this::deliver))
+                  .build();
+      engine.run();
+    } catch (RuntimeException | Error e) {
+      cause.set(e);
+    }
+    reader.close();
+    watcher.interrupt();
+    whileInterruptible(() -> fail(new IllegalStateException("Debezium stopped", cause.get())));
+  }
+
+  private void deliver(ChangeEvent<SourceRecord, SourceRecord> record) {
+    whileInterruptible(
+        () -> {
+          try {
+            Batch batch = (Batch) record.value().value();
+            for (int i = 0; i < batch.events().size() && isRunning(); i++) {
+              batch.events().get(i).accept(listener);
+            }
+            if (batch.fault() != null) {
+              throw batch.fault();
+            }
+          } catch (RuntimeException e) {
+            // Frees the slot first, since the listener may start another stream.
+            reader.close();
+            fail(e);
+          }
+        });
+    if (!isRunning()) {
+      throw new StopEngineException("the stream has ended");
+    }
+  }
+
+  /** Lets {@link #close} interrupt the listener, and nothing of the engine. */
+  private void whileInterruptible(Runnable calls) {
+    synchronized (deliveryLock) {
+      delivering = Thread.currentThread();
+    }
+    try {
+      calls.run();
+    } finally {
+      synchronized (deliveryLock) {
+        delivering = null;
+        Thread.interrupted();
+      }
+    }
+  }
+
+  private void fail(RuntimeException fault) {
+    if (!ended.getAndSet(true)) {
+      listener.failed(fault);
+    }
+  }
+
+  private void watch() {
+    try {
+      while (isRunning()) {
+        Thread.sleep(WATCH_INTERVAL.toMillis());
+        guard.whileReading();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (RuntimeException e) {
+      reader.abort(e);
+    }
+  }
+
+  /** The engine creates its task by name, so the task is given its reader afterwards. */
+  private final class Attachment implements DebeziumEngine.ConnectorCallback {
+    @Override
+    public void taskStarted() {
+      requireNonNull(engine).runWithTask(task -> ((LogConnector.Task) task).attach(reader));
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package io.freshet.postgres.source.debezium;
+
+import io.debezium.connector.postgresql.connection.ReplicationMessage;
+import io.debezium.relational.Column;
+import io.freshet.core.catalog.Table;
+import io.freshet.core.catalog.TableName;
+import io.freshet.core.source.Change;
+import io.freshet.core.source.ChangeListener;
+import io.freshet.core.source.Position;
+import io.freshet.postgres.Session;
+import io.freshet.postgres.catalog.Relations;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Turns the decoder's messages into calls on a listener, and keeps them until they are taken. */
+final class Events {
+  private static final long EVENT_BYTES = 64;
+
+  private final Connection metadata;
+  private final Map<Long, Table> byNumber = new HashMap<>();
+  private final Map<TableName, Table> byName = new HashMap<>();
+  private final Map<Long, Layout> layouts = new HashMap<>();
+
+  private List<Consumer<ChangeListener>> pending = new ArrayList<>();
+  private long bytes;
+
+  /** A recent id of 64 bits. The slot keeps all ids in the log within 2^31 of the present. */
+  private long recentTransaction;
+
+  Events(Connection metadata, List<Table> tables) throws SQLException {
+    this.metadata = metadata;
+    for (Table table : tables) {
+      byNumber.put(Relations.oid(table), table);
+      byName.put(table.name(), table);
+    }
+    recentTransaction =
+        Session.query(
+                metadata,
+                "SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint",
+                row -> row.getLong(1))
+            .get(0);
+  }
+
+  /** The id of 64 bits that ends in the given 32 and is nearest to another. */
+  static long widen(long id, long near) {
+    return near + (int) (id - near);
+  }
+
+  /** Notes how the log lays out a table's rows from here on. */
+  void describe(long relation, TableName name, List<Column> columns) {
+    // A table is followed by its number, so that no change is lost while it has another name.
+    Table table = byNumber.get(relation);
+    try {
+      if (table != null) {
+        layouts.put(relation, Layout.of(metadata, table, columns));
+      } else if (byName.containsKey(name)) {
+        layouts.put(relation, Layout.misfit(byName.get(name)));
+      } else {
+        layouts.remove(relation);
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException("cannot read the types of " + name, e);
+    }
+  }
+
+  /** Notes that a table is changing whose rows cannot be decoded. */
+  void undescribed(TableName name) {
+    if (byName.containsKey(name)) {
+      add(listener -> listener.misfit(name));
+    }
+  }
+
+  void begin(long id) {
+    long transaction = widen(id, recentTransaction);
+    recentTransaction = Math.max(recentTransaction, transaction);
+    add(listener -> listener.begin(transaction));
+  }
+
+  void change(long relation, ReplicationMessage message) {
+    Layout layout = layouts.get(relation);
+    if (layout == null) {
+      return;
+    }
+    TableName table = layout.table();
+    Change change = layout.change(message);
+    if (change == null) {
+      add(listener -> listener.misfit(table));
+    } else {
+      bytes += change.footprint();
+      add(listener -> listener.change(table, change));
+    }
+  }
+
+  void commit(long end, Instant time) {
+    Position position = new Position(end, "");
+    add(listener -> listener.commit(position, time));
+  }
+
+  boolean isEmpty() {
+    return pending.isEmpty();
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  List<Consumer<ChangeListener>> take() {
+    List<Consumer<ChangeListener>> taken = pending;
+    pending = new ArrayList<>();
+    bytes = 0;
+    return taken;
+  }
+
+  private void add(Consumer<ChangeListener> event) {
+    pending.add(event);
+    bytes += EVENT_BYTES;
+  }
+}

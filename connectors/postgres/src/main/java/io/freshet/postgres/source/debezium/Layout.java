@@ -1,0 +1,114 @@
+package io.freshet.postgres.source.debezium;
+
+import static java.util.Objects.requireNonNull;
+
+import io.debezium.connector.postgresql.connection.ReplicationMessage;
+import io.debezium.relational.Column;
+import io.freshet.core.catalog.Table;
+import io.freshet.core.catalog.TableName;
+import io.freshet.core.row.Row;
+import io.freshet.core.source.Change;
+import io.freshet.core.text.ValueText;
+import io.freshet.core.value.Type;
+import io.freshet.core.value.Unchanged;
+import io.freshet.postgres.catalog.Relations;
+import io.freshet.postgres.catalog.Storage;
+import io.freshet.postgres.catalog.Types;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Where a table's columns are in the log's rows. */
+final class Layout {
+  private final Table table;
+  private final Type[] types;
+
+  /** Each column's place in the log's rows; null if those no longer fit the table. */
+  private final int @Nullable [] places;
+
+  /** Whether the log can be trusted to say which row an update or a delete is of. */
+  private final boolean identifies;
+
+  private Layout(Table table, int @Nullable [] places, boolean identifies) {
+    this.table = table;
+    this.types = table.columns().stream().map(column -> column.type()).toArray(Type[]::new);
+    this.places = places;
+    this.identifies = identifies;
+  }
+
+  static Layout misfit(Table table) {
+    return new Layout(table, null, false);
+  }
+
+  static Layout of(Connection metadata, Table table, List<Column> logged) throws SQLException {
+    int[] places = new int[table.columns().size()];
+    int found = 0;
+    for (int place = 0; place < logged.size(); place++) {
+      Column column = logged.get(place);
+      int index = table.indexOf(column.name());
+      if (index >= 0
+          && Types.spelling(metadata, Integer.toUnsignedLong(column.nativeType()), column.length())
+              .equals(Optional.of(table.columns().get(index).type().sql()))) {
+        places[index] = place;
+        found++;
+      }
+    }
+    // The decoder does not say whether an old row is whole, so for that the catalog is asked.
+    boolean identifies =
+        !table.key().isEmpty()
+            || Storage.tree(metadata, Relations.oid(table)).stream()
+                .noneMatch(part -> part.needsIdentity(List.of()));
+    return new Layout(table, found == places.length ? places : null, identifies);
+  }
+
+  TableName table() {
+    return table.name();
+  }
+
+  /** The change that a message tells of, or null if it does not fit the table. */
+  @Nullable Change change(ReplicationMessage message) {
+    if (places == null) {
+      return null;
+    }
+    ReplicationMessage.Operation operation = message.getOperation();
+    if (operation == ReplicationMessage.Operation.TRUNCATE) {
+      return Change.truncate();
+    } else if (operation == ReplicationMessage.Operation.INSERT) {
+      return Change.insert(row(message.getNewTupleList(), places, null));
+    }
+    List<ReplicationMessage.Column> old = message.getOldTupleList();
+    Row before = old == null ? null : row(old, places, null);
+    if (!identifies || (before == null ? table.key().isEmpty() : lacksKey(before))) {
+      return null;
+    }
+    return operation == ReplicationMessage.Operation.DELETE
+        ? Change.delete(requireNonNull(before))
+        : Change.update(before, row(message.getNewTupleList(), places, before));
+  }
+
+  /** A key's columns are never NULL, unless the log now names rows by others. */
+  private boolean lacksKey(Row before) {
+    for (int column : table.key()) {
+      if (before.get(column) == null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Row row(List<ReplicationMessage.Column> logged, int[] places, @Nullable Row before) {
+    @Nullable Object[] values = new Object[places.length];
+    for (int i = 0; i < values.length; i++) {
+      ReplicationMessage.Column column = logged.get(places[i]);
+      if (column.isToastedColumn()) {
+        Object old = before == null ? null : before.get(i);
+        values[i] = old == null ? Unchanged.VALUE : old;
+      } else if (column.getValue(null, false) instanceof String text) {
+        values[i] = ValueText.parse(text, types[i]);
+      }
+    }
+    return Row.of(values);
+  }
+}
