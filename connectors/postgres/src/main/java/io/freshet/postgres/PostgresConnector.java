@@ -2,11 +2,10 @@ package io.freshet.postgres;
 
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
-import io.freshet.core.error.ErrorCode;
-import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Source;
 import io.freshet.core.target.Target;
 import io.freshet.postgres.source.PostgresSource;
+import io.freshet.postgres.target.PostgresTarget;
 import java.util.List;
 
 /** PostgreSQL 14 or later, as a source and as a target. */
@@ -23,7 +22,6 @@ public final class PostgresConnector implements Connector {
 
   @Override
   public Target openTarget(DatabaseUrl url, String pipelineName) {
-    throw new FreshetException(
-        ErrorCode.BAD_SETTING, url + " cannot be a target in this build", "Use another target.");
+    return new PostgresTarget(url, pipelineName);
   }
 }

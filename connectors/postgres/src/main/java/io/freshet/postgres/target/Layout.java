@@ -1,0 +1,123 @@
+package io.freshet.postgres.target;
+
+import static io.freshet.postgres.Connections.quoteIdentifier;
+
+import io.freshet.core.catalog.Column;
+import io.freshet.core.row.Row;
+import io.freshet.core.row.RowCodec;
+import io.freshet.core.target.ViewTable;
+import io.freshet.core.text.ValueText;
+import io.freshet.core.value.Collation;
+import io.freshet.core.value.Type;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a view's rows are stored and found again. It follows from the view alone.
+ *
+ * <p>A <em>cell</em> is a value of a stored row, as text: the view's columns, then perhaps the
+ * hash. In staging and in a statement's parameters, cell {@code i} is called {@code ci}.
+ */
+final class Layout {
+  static final String HASH_COLUMN = "_freshet_hash";
+
+  private static final int MOST_INDEX_COLUMNS = 32;
+
+  /** A btree entry ends at 2,704 bytes; the rest is for headers and padding. */
+  private static final long MOST_KEY_BYTES = 2_000;
+
+  private final ViewTable view;
+  private final boolean hashed;
+  private final Digest digest = new Digest();
+
+  Layout(ViewTable view) {
+    this.view = view;
+    this.hashed = !hasSafeKey(view);
+  }
+
+  ViewTable view() {
+    return view;
+  }
+
+  /** Whether rows are found by a hash: of the key if there is one, else of the whole row. */
+  boolean hashed() {
+    return hashed;
+  }
+
+  /** Whether no two rows agree in the cells of {@link #lookup}. */
+  boolean keyed() {
+    return !view.key().isEmpty();
+  }
+
+  int width() {
+    return view.columns().size() + (hashed ? 1 : 0);
+  }
+
+  List<Integer> cells() {
+    return IntStream.range(0, width()).boxed().toList();
+  }
+
+  /** The cells by which a row is found. */
+  List<Integer> lookup() {
+    return hashed ? List.of(view.columns().size()) : view.key();
+  }
+
+  /** Whether a row can change and keep its key. */
+  boolean updatable() {
+    return keyed() && view.key().size() < view.columns().size();
+  }
+
+  /** Equal for two layouts of like columns just if they find rows alike. */
+  String lookupDescription() {
+    return (hashed ? "hash of " : "") + (keyed() ? view.key() : "row");
+  }
+
+  String columnName(int cell) {
+    return cell < view.columns().size() ? view.columns().get(cell).name() : HASH_COLUMN;
+  }
+
+  /** A cell's column in the view's table, quoted. */
+  String column(int cell) {
+    return quoteIdentifier(columnName(cell));
+  }
+
+  @Nullable String cell(Row row, int cell) {
+    if (cell == view.columns().size()) {
+      return digest.of(RowCodec.encode(keyed() ? row.select(view.key()) : row));
+    }
+    Object value = row.get(cell);
+    return value == null ? null : ValueText.format(value, view.columns().get(cell).type());
+  }
+
+  static String list(List<Integer> cells, IntFunction<String> text) {
+    return cells.stream().map(text::apply).collect(Collectors.joining(", "));
+  }
+
+  private static boolean hasSafeKey(ViewTable view) {
+    List<Column> key = view.key().stream().map(view.columns()::get).toList();
+    return !key.isEmpty()
+        && key.size() <= MOST_INDEX_COLUMNS
+        && key.stream().noneMatch(Column::nullable)
+        && key.stream().mapToLong(column -> keyBytes(column.type())).sum() <= MOST_KEY_BYTES;
+  }
+
+  /** The most bytes of a value; too many for a key if equal values can be spelled differently. */
+  private static long keyBytes(Type type) {
+    long unsafe = MOST_KEY_BYTES + 1;
+    Collation collation = type.collation();
+    if (collation != null && !collation.deterministic()) {
+      return unsafe;
+    }
+    return switch (type.kind()) {
+      case BOOLEAN, SMALLINT, INTEGER, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, UUID -> 16;
+      case ENUM -> 64;
+      case NUMERIC -> type.modifiers().isEmpty() ? unsafe : 16L + type.modifiers().get(0);
+      case VARCHAR, CHAR -> type.modifiers().isEmpty() ? unsafe : 4L * type.modifiers().get(0);
+      default -> unsafe;
+    };
+  }
+}

@@ -1,0 +1,181 @@
+package io.freshet.postgres.target;
+
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.row.WeightedRow;
+import io.freshet.core.target.Generation;
+import io.freshet.core.target.TargetTransaction;
+import io.freshet.core.target.ViewRecord;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** A transaction in which the checkpoint has already moved. */
+final class PostgresTransaction implements TargetTransaction {
+  private final TargetSession session;
+  private final String pipeline;
+  private final Function<SQLException, FreshetException> failure;
+  private final Map<Long, TableWriter> writers;
+  private final Bookkeeping bookkeeping;
+  private final Staging staging;
+  private final Map<Long, Generation> written = new LinkedHashMap<>();
+  private boolean usable = true;
+  private boolean ended;
+
+  /** Takes the writers, by generation, that earlier transactions of the session have left. */
+  PostgresTransaction(
+      TargetSession session,
+      String pipeline,
+      Map<Long, TableWriter> writers,
+      Function<SQLException, FreshetException> failure) {
+    this.session = session;
+    this.pipeline = pipeline;
+    this.writers = writers;
+    this.failure = failure;
+    this.bookkeeping = new Bookkeeping(session, pipeline);
+    this.staging = new Staging(session, pipeline);
+  }
+
+  @Override
+  public void track(Generation generation) {
+    run(() -> bookkeeping.track(generation));
+  }
+
+  @Override
+  public void forget(Generation generation) {
+    writers.remove(generation.id());
+    run(
+        () -> {
+          bookkeeping.forget(generation);
+          staging.drop(generation.id());
+        });
+  }
+
+  @Override
+  public void stage(Generation generation, List<WeightedRow> deltas) {
+    if (!deltas.isEmpty()) {
+      run(() -> staging.add(generation.id(), new Layout(generation.table()), deltas));
+    }
+  }
+
+  @Override
+  public void publish(Generation generation) {
+    writers.remove(generation.id());
+    write(
+        generation,
+        () -> {
+          session.scanning(() -> new Publisher(session, pipeline, generation).publish());
+          staging.drop(generation.id());
+        });
+  }
+
+  @Override
+  public void applyStaged(Generation generation) {
+    write(
+        generation,
+        () -> {
+          writer(generation).applyStaged(staging, generation.id());
+          staging.drop(generation.id());
+        });
+  }
+
+  @Override
+  public void apply(Generation generation, List<WeightedRow> deltas) {
+    if (!deltas.isEmpty()) {
+      write(generation, () -> writer(generation).apply(deltas));
+    }
+  }
+
+  @Override
+  public void record(List<ViewRecord> views) {
+    if (!views.isEmpty()) {
+      run(() -> bookkeeping.record(views));
+    }
+  }
+
+  @Override
+  public void commit() {
+    run(
+        () -> {
+          try {
+            session.commit();
+          } catch (SQLException e) {
+            Optional<Refusal> refusal = Refusal.of(e);
+            if (refusal.isPresent() && !written.isEmpty()) {
+              throw refusal.get().of(culprit(e));
+            }
+            throw e;
+          }
+        });
+    usable = false;
+    ended = true;
+  }
+
+  @Override
+  public void close() {
+    if (!ended) {
+      usable = false;
+      ended = true;
+      writers.clear();
+      session.rollback();
+    }
+  }
+
+  /** The view whose deferred constraint or trigger failed: the one that the error names first. */
+  private Generation culprit(SQLException error) {
+    ServerErrorMessage server =
+        error instanceof PSQLException refused ? refused.getServerErrorMessage() : null;
+    String words = server == null ? "" : server.getMessage() + " \"" + server.getTable() + "\"";
+    return written.values().stream()
+        .min(
+            Comparator.comparingLong(
+                generation ->
+                    Integer.toUnsignedLong(
+                        words.indexOf('"' + generation.table().name().name() + '"'))))
+        .orElseThrow();
+  }
+
+  private TableWriter writer(Generation generation) throws SQLException {
+    TableWriter writer = writers.get(generation.id());
+    if (writer == null) {
+      writer =
+          new TableWriter(
+              session, new Ownership(session, pipeline), new Layout(generation.table()));
+      writers.put(generation.id(), writer);
+    }
+    return writer;
+  }
+
+  private void write(Generation generation, TargetSession.Work work) {
+    written.put(generation.id(), generation);
+    run(
+        () -> {
+          try {
+            work.run();
+          } catch (Refusal refusal) {
+            throw refusal.of(generation);
+          } catch (SQLException e) {
+            throw Refusal.of(e).orElseThrow(() -> e).of(generation);
+          }
+        });
+  }
+
+  /** After any failure half of a write may be in place, so nothing more may commit. */
+  private void run(TargetSession.Work work) {
+    if (!usable) {
+      throw new IllegalStateException("the transaction has failed or ended");
+    }
+    usable = false;
+    try {
+      work.run();
+    } catch (SQLException e) {
+      throw failure.apply(e);
+    }
+    usable = true;
+  }
+}

@@ -1,0 +1,131 @@
+package io.freshet.postgres.target;
+
+import static io.freshet.postgres.Connections.quoteIdentifier;
+
+import io.freshet.core.catalog.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * The SQL that writes one view's table, called {@code t}. Rows come from a relation {@code d} that
+ * has a {@code weight} and cells.
+ */
+final class Statements {
+  private final String table;
+  private final Layout layout;
+  private final List<TargetColumn> columns;
+
+  /** Takes a column for each cell. */
+  Statements(TableName table, Layout layout, List<TargetColumn> columns) {
+    this.table = quoteIdentifier(table);
+    this.layout = layout;
+    this.columns = columns;
+  }
+
+  /** A relation made of one text[] parameter for the weights, and one for each of these cells. */
+  static String parameters(List<Integer> cells) {
+    return "unnest(?::bigint[]%s) AS d(weight, %s)"
+        .formatted(", ?".repeat(cells.size()), Layout.list(cells, cell -> "c" + cell));
+  }
+
+  /** Inserts each row as often as its weight says. */
+  String insert(String rows) {
+    return "INSERT INTO %s (%s) SELECT %s FROM %s, generate_series(1, d.weight)"
+        .formatted(
+            table,
+            Layout.list(layout.cells(), layout::column),
+            Layout.list(layout.cells(), this::value),
+            rows);
+  }
+
+  /** Deletes each row as often as its negative weight says, or as often as it is there. */
+  String delete(String rows) {
+    return "DELETE FROM ONLY %s AS t USING %s, %s WHERE t.ctid = found.ctid"
+        .formatted(table, rows, find(layout.keyed() ? "1" : "-d.weight"));
+  }
+
+  /** Overwrites the row that has each key. */
+  String update(String rows) {
+    return "UPDATE ONLY %s AS t SET %s FROM %s, %s WHERE t.ctid = found.ctid"
+        .formatted(table, assignments(), rows, find("1"));
+  }
+
+  /** The limit keeps the planner from making a join of it, which could read the whole index. */
+  private String find(String limit) {
+    return "LATERAL (SELECT ctid FROM ONLY %s AS t WHERE %s LIMIT %s) AS found"
+        .formatted(table, sameKey(), limit);
+  }
+
+  /**
+   * The statements that make the table hold just the rows of another, which has each row once, and
+   * that leave alone those that are right already. They compare values, not hashes, and so also
+   * mend what someone else has changed.
+   *
+   * @param updating whether a row that keeps its key may be overwritten
+   */
+  List<String> converge(String sum, boolean updating) {
+    String same = sameKey() + " AND " + sameValues();
+    List<String> statements = new ArrayList<>();
+    statements.add(
+        "DELETE FROM ONLY %s AS t WHERE NOT EXISTS (SELECT FROM %s AS d WHERE %s)"
+            .formatted(table, sum, updating ? sameKey() : same));
+    if (updating) {
+      statements.add(
+          "UPDATE ONLY %s AS t SET %s FROM %s AS d WHERE %s AND NOT %s"
+              .formatted(table, assignments(), sum, sameKey(), sameValues()));
+    }
+    String key = Layout.list(layout.lookup(), layout::column);
+    statements.add(
+        """
+        DELETE FROM ONLY %1$s WHERE ctid IN (
+          SELECT t.ctid
+          FROM (SELECT ctid, %2$s, row_number() OVER (PARTITION BY %2$s) AS %3$s_copy
+              FROM ONLY %1$s) AS t
+            JOIN %4$s AS d ON %5$s
+          WHERE t.%3$s_copy > d.weight)
+        """
+            .formatted(table, key, Layout.HASH_COLUMN, sum, sameKey()));
+    statements.add(
+        insert(
+            """
+            (SELECT d.weight - coalesce(t.%3$s_copies, 0) AS weight, %6$s
+              FROM %4$s AS d
+                LEFT JOIN (SELECT %2$s, count(*) AS %3$s_copies FROM ONLY %1$s GROUP BY %2$s) AS t
+                ON %5$s
+              WHERE d.weight > coalesce(t.%3$s_copies, 0)) AS d
+            """
+                .formatted(
+                    table,
+                    key,
+                    Layout.HASH_COLUMN,
+                    sum,
+                    sameKey(),
+                    Layout.list(layout.cells(), cell -> "d.c" + cell))));
+    return statements;
+  }
+
+  private String value(int cell) {
+    return "d.c" + cell + "::" + columns.get(cell).type();
+  }
+
+  private String assignments() {
+    List<Integer> cells = new ArrayList<>(layout.cells());
+    cells.removeAll(layout.lookup());
+    return Layout.list(cells, cell -> layout.column(cell) + " = " + value(cell));
+  }
+
+  private String sameKey() {
+    return layout.lookup().stream()
+        .map(cell -> "t." + layout.column(cell) + " = " + value(cell))
+        .collect(Collectors.joining(" AND "));
+  }
+
+  /** Binary equality, which every type has, and which tells 1.0 from 1.00. */
+  private String sameValues() {
+    return "record_image_eq(ROW(%s), ROW(%s))"
+        .formatted(
+            Layout.list(layout.cells(), cell -> "t." + layout.column(cell)),
+            Layout.list(layout.cells(), cell -> "d.c" + cell));
+  }
+}

@@ -1,0 +1,200 @@
+package io.freshet.postgres.target;
+
+import static io.freshet.postgres.Connections.quoteIdentifier;
+
+import io.freshet.core.catalog.TableName;
+import io.freshet.core.row.Row;
+import io.freshet.core.row.WeightedRow;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Adds deltas to one view's table, at a cost that the deltas set. It serves many transactions. */
+final class TableWriter {
+  /** Bounds a round trip's parameters, which are held whole by both client and server. */
+  private static final long TRIP_BYTES = 8 << 20;
+
+  private final TargetSession session;
+  private final Layout layout;
+  private final List<Object> guardParameters;
+  private final List<TargetColumn> columns;
+  private final Statements statements;
+  private final String delete;
+  private final String update;
+  private final String insert;
+
+  /**
+   * Whether a delete and an insert with one key become an UPDATE. Not so under another unique
+   * index, since two rows that swap values would collide on the way.
+   */
+  private boolean updating;
+
+  TableWriter(TargetSession session, Ownership ownership, Layout layout) throws SQLException {
+    this.session = session;
+    this.layout = layout;
+    TableName table = ownership.place(layout.view().name());
+    guardParameters = ownership.guardParameters(table, layout.view());
+    guard();
+    Map<String, TargetColumn> byName = new HashMap<>();
+    TargetColumn.of(session, quoteIdentifier(table))
+        .forEach(column -> byName.put(column.name(), column));
+    columns = new ArrayList<>();
+    for (int cell : layout.cells()) {
+      TargetColumn column = byName.get(layout.columnName(cell));
+      if (column == null) {
+        throw Refusal.tampered("has no column " + layout.column(cell));
+      }
+      columns.add(column);
+    }
+    statements = new Statements(table, layout, columns);
+    delete = statements.delete(Statements.parameters(layout.lookup()));
+    update = statements.update(Statements.parameters(layout.cells()));
+    insert = statements.insert(Statements.parameters(layout.cells()));
+  }
+
+  /** Deletes go first, so that no unique index sees a key twice. */
+  void apply(List<WeightedRow> deltas) throws SQLException {
+    List<WeightedRow> deletes = new ArrayList<>();
+    List<WeightedRow> updates = new ArrayList<>();
+    List<WeightedRow> inserts = new ArrayList<>();
+    Map<Row, WeightedRow> leaving = new LinkedHashMap<>();
+    for (WeightedRow delta : deltas) {
+      boolean pairable = updating && delta.weight() == -1;
+      if (delta.weight() < 0 && !(pairable && leaving.putIfAbsent(key(delta), delta) == null)) {
+        deletes.add(delta);
+      }
+    }
+    for (WeightedRow delta : deltas) {
+      if (delta.weight() == 1 && !leaving.isEmpty() && leaving.remove(key(delta)) != null) {
+        updates.add(delta);
+      } else if (delta.weight() > 0) {
+        inserts.add(delta);
+      }
+    }
+    deletes.addAll(leaving.values());
+
+    Trip trip = new Trip();
+    trip.add(delete, layout.lookup(), deletes);
+    trip.add(update, layout.cells(), updates);
+    trip.add(insert, layout.cells(), inserts);
+    trip.send();
+  }
+
+  void applyStaged(Staging staging, long generation) throws SQLException {
+    guard();
+    String sum = staging.sum(generation, layout, columns, updating);
+    write(statements::delete, sum, "weight < 0 AND NOT paired");
+    if (updating) {
+      write(statements::update, sum, "weight > 0 AND paired");
+    }
+    write(statements::insert, sum, "weight > 0 AND NOT paired");
+    guard();
+  }
+
+  /** Makes the table hold just the rows of a sum without negative weights. */
+  void converge(String sum) throws SQLException {
+    for (String statement : statements.converge(sum, updating)) {
+      session.execute(statement);
+    }
+  }
+
+  private void write(UnaryOperator<String> statement, String sum, String condition)
+      throws SQLException {
+    String rows = "(SELECT * FROM " + sum + " WHERE " + condition + ") AS d";
+    long expected =
+        session.query("SELECT sum(abs(weight)) FROM " + rows, row -> row.getLong(1)).get(0);
+    requireAll(expected, session.execute(statement.apply(rows)));
+  }
+
+  private Row key(WeightedRow delta) {
+    return delta.row().select(layout.view().key());
+  }
+
+  private void guard() throws SQLException {
+    try (PreparedStatement statement = session.prepare(Ownership.GUARD, guardParameters)) {
+      readGuard(statement.executeQuery());
+    }
+  }
+
+  private void readGuard(ResultSet guard) throws SQLException {
+    if (!guard.next()) {
+      throw Refusal.tampered("was dropped, renamed or replaced");
+    }
+    if (!guard.getBoolean(1)) {
+      throw Refusal.tampered("was altered: its columns are no longer the view's");
+    }
+    updating = layout.updatable() && !guard.getBoolean(2);
+  }
+
+  private static void requireAll(long expected, long written) {
+    if (written != expected) {
+      throw Refusal.tampered(
+          "was changed by someone else: %d of %d rows to be written were missing or held back"
+              .formatted(expected - written, expected));
+    }
+  }
+
+  /** Statements that share a round trip. The guard goes last, when they have locked the table. */
+  private final class Trip {
+    private final StringBuilder sql = new StringBuilder();
+    private final List<Object> parameters = new ArrayList<>();
+    private final List<Long> expected = new ArrayList<>();
+    private long bytes;
+
+    void add(String statement, List<Integer> cells, List<WeightedRow> rows) throws SQLException {
+      int end = 0;
+      while (end < rows.size()) {
+        if (bytes >= TRIP_BYTES) {
+          send();
+        }
+        int start = end;
+        while (end < rows.size() && bytes < TRIP_BYTES) {
+          bytes += rows.get(end++).row().footprint();
+        }
+        bind(statement, cells, rows.subList(start, end));
+      }
+    }
+
+    private void bind(String statement, List<Integer> cells, List<WeightedRow> rows) {
+      sql.append(statement).append(";\n");
+      long[] weights = rows.stream().mapToLong(WeightedRow::weight).toArray();
+      expected.add(LongStream.of(weights).map(Math::abs).sum());
+      parameters.add(weights);
+      for (int cell : cells) {
+        @Nullable String[] texts = new String[rows.size()];
+        for (int i = 0; i < texts.length; i++) {
+          texts[i] = layout.cell(rows.get(i).row(), cell);
+        }
+        parameters.add(texts);
+      }
+    }
+
+    void send() throws SQLException {
+      parameters.addAll(guardParameters);
+      long[] written = new long[expected.size()];
+      try (PreparedStatement statement = session.prepare(sql + Ownership.GUARD, parameters)) {
+        statement.execute();
+        for (int i = 0; i < written.length; i++) {
+          written[i] = statement.getLargeUpdateCount();
+          statement.getMoreResults();
+        }
+        readGuard(statement.getResultSet());
+      }
+      for (int i = 0; i < written.length; i++) {
+        requireAll(expected.get(i), written[i]);
+      }
+      sql.setLength(0);
+      parameters.clear();
+      expected.clear();
+      bytes = 0;
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.freshet.postgres.target;
+
+import io.freshet.core.catalog.Column;
+import io.freshet.core.value.Collation;
+import io.freshet.core.value.Type;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column in the target's words.
+ *
+ * @param type as a cast spells it
+ * @param collation quoted; null for the type's own
+ */
+record TargetColumn(String name, String type, @Nullable String collation) {
+  /** What follows the name in CREATE TABLE. */
+  String definition() {
+    return collation == null ? type : type + " COLLATE " + collation;
+  }
+
+  /** The columns of a table. Those of two tables are equal just if they are alike. */
+  static List<TargetColumn> of(TargetSession session, String table) throws SQLException {
+    return session.query(
+        """
+        SELECT attname, format_type(atttypid, atttypmod),
+          CASE WHEN attcollation <> typcollation THEN attcollation::regcollation::text END
+        FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+        WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+        """,
+        row -> new TargetColumn(row.getString(1), row.getString(2), row.getString(3)),
+        table);
+  }
+
+  /** A column for each cell, as near to the source's as this target allows. */
+  static List<TargetColumn> wanted(TargetSession session, Layout layout) throws SQLException {
+    List<TargetColumn> columns = new ArrayList<>();
+    for (Column column : layout.view().columns()) {
+      Type type = column.type();
+      Type element = Objects.requireNonNullElse(type.element(), type);
+      String fallback = type.element() == null ? "text" : "text[]";
+      columns.add(
+          new TargetColumn(
+              column.name(),
+              element.builtIn() || has(session, element) ? type.sql() : fallback,
+              collation(session, element.collation())));
+    }
+    if (layout.hashed()) {
+      columns.add(new TargetColumn(Layout.HASH_COLUMN, "uuid", null));
+    }
+    return columns;
+  }
+
+  /** An enum of the same name is of no use if it lacks a label. */
+  private static boolean has(TargetSession session, Type type) throws SQLException {
+    return session.exists(
+        """
+        SELECT FROM pg_type t
+        WHERE oid = to_regtype(?) AND has_type_privilege(oid, 'USAGE') AND (typtype = 'e') = ?
+          AND ? <@ ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid)
+        """,
+        type.name(),
+        type.kind() == Type.Kind.ENUM,
+        type.labels().toArray(String[]::new));
+  }
+
+  private static @Nullable String collation(TargetSession session, @Nullable Collation collation)
+      throws SQLException {
+    if (collation == null || collation.name().equals("default")) {
+      return null;
+    }
+    return session
+        .first(
+            """
+            SELECT oid::regcollation::text FROM pg_collation
+            WHERE collname = ?::name AND collisdeterministic = ?
+              AND collencoding IN (-1, pg_char_to_encoding(getdatabaseencoding()))
+              AND has_schema_privilege(collnamespace, 'USAGE')
+            ORDER BY pg_collation_is_visible(oid) DESC, oid
+            """,
+            row -> row.getString(1),
+            collation.name(),
+            collation.deterministic())
+        .orElse(null);
+  }
+}

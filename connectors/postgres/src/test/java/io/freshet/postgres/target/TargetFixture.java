@@ -1,0 +1,129 @@
+package io.freshet.postgres.target;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.freshet.core.catalog.Column;
+import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.row.Row;
+import io.freshet.core.row.WeightedRow;
+import io.freshet.core.target.Checkpoint;
+import io.freshet.core.target.Generation;
+import io.freshet.core.target.Target;
+import io.freshet.core.target.TargetTransaction;
+import io.freshet.core.target.ViewName;
+import io.freshet.core.target.ViewRefusedException;
+import io.freshet.core.target.ViewTable;
+import io.freshet.core.value.Type;
+import io.freshet.testing.PostgresServer;
+import io.freshet.testing.TestDatabase;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** A target in a database of its own, which has been reset. */
+abstract class TargetFixture {
+  static final Column ID = new Column("id", Type.INTEGER, false);
+  static final Column NAME = new Column("name", Type.TEXT, true);
+  static final Column AMOUNT = new Column("amount", Type.NUMERIC, true);
+
+  final TestDatabase database = PostgresServer.shared().createDatabase();
+  final Target target = open("shop");
+  Checkpoint checkpoint = new Checkpoint("one", 0, 0, 0);
+  private long generations;
+
+  @BeforeEach
+  void reset() {
+    target.reset(checkpoint);
+  }
+
+  @AfterEach
+  void close() {
+    target.close();
+    database.close();
+  }
+
+  final Target open(String pipeline) {
+    return new PostgresTarget(new DatabaseUrl(database.url()), pipeline);
+  }
+
+  /** A new generation of the view {@code v}. */
+  Generation view(List<Integer> key, Column... columns) {
+    return generation(new ViewTable(new ViewName(null, "v"), List.of(columns), key, List.of()));
+  }
+
+  Generation generation(ViewTable table) {
+    return new Generation(++generations, table);
+  }
+
+  Checkpoint next() {
+    return new Checkpoint(
+        checkpoint.pipelineId(),
+        checkpoint.offset() + 3,
+        checkpoint.epoch() + 1,
+        checkpoint.position() + 7);
+  }
+
+  void commit(Consumer<TargetTransaction> work) {
+    try (TargetTransaction transaction = target.begin(checkpoint, next())) {
+      work.accept(transaction);
+      transaction.commit();
+    }
+    checkpoint = next();
+  }
+
+  void publish(Generation generation, WeightedRow... rows) {
+    commit(
+        transaction -> {
+          transaction.track(generation);
+          transaction.stage(generation, List.of(rows));
+          transaction.publish(generation);
+        });
+  }
+
+  void apply(Generation generation, WeightedRow... rows) {
+    commit(transaction -> transaction.apply(generation, List.of(rows)));
+  }
+
+  static WeightedRow row(long weight, @Nullable Object... values) {
+    return new WeightedRow(Row.of(values), weight);
+  }
+
+  /** Each row of a query, with its values between bars. */
+  List<String> lines(String query) {
+    return database.rows(query).stream()
+        .map(row -> row.stream().map(String::valueOf).collect(Collectors.joining("|")))
+        .toList();
+  }
+
+  List<String> columns() {
+    return lines(
+        """
+        SELECT attname || ' ' || format_type(atttypid, atttypmod) FROM pg_attribute
+        WHERE attrelid = 'v'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+        """);
+  }
+
+  static void assertRefused(Generation generation, String words, Runnable work) {
+    assertThatThrownBy(work::run)
+        .hasMessageContaining(words)
+        .isInstanceOfSatisfying(
+            ViewRefusedException.class,
+            refusal -> assertThat(refusal.generation()).isEqualTo(generation.id()));
+  }
+
+  static void assertFails(ErrorCode code, String words, Runnable work) {
+    assertThatThrownBy(work::run)
+        .isInstanceOfSatisfying(
+            FreshetException.class,
+            failure -> {
+              assertThat(failure.code()).isEqualTo(code);
+              assertThat(failure.getMessage() + "\n" + failure.fix()).contains(words);
+            });
+  }
+}
