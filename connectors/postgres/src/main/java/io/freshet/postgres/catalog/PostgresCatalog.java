@@ -117,6 +117,22 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
   }
 
   @Override
+  public String evaluate(String expression) {
+    return session.call(
+        "evaluate a probe",
+        connection -> {
+          try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            ResultSet result = statement.executeQuery("SELECT " + expression);
+            result.next();
+            return result.getString(1);
+          } catch (SQLException e) {
+            throw Descriptions.rejection(e, "");
+          }
+        });
+  }
+
+  @Override
   public List<String> sort(List<String> strings, Collation collation) {
     return session.call(
         "sort by " + collation.name(),

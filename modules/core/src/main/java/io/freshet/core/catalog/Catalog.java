@@ -34,6 +34,13 @@ public interface Catalog {
    */
   String constant(String text, Type type);
 
+  /**
+   * The text of an expression over constants that is not NULL, for probing how the source computes.
+   *
+   * @throws QueryRejectedException if the source cannot evaluate it
+   */
+  String evaluate(String expression);
+
   /** The strings in the order in which the source sorts them. */
   List<String> sort(List<String> strings, Collation collation);
 

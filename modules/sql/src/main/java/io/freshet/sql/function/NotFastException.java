@@ -1,0 +1,27 @@
+package io.freshet.sql.function;
+
+import org.jspecify.annotations.Nullable;
+
+/** A construct whose result we cannot reproduce exactly, so its view needs complete refresh. */
+public final class NotFastException extends RuntimeException {
+  private final @Nullable String rewrite;
+
+  /**
+   * Takes phrases without a capital or a full stop.
+   *
+   * @param reason names the construct
+   * @param rewrite what the user could write instead
+   */
+  public NotFastException(String reason, @Nullable String rewrite) {
+    super(reason);
+    this.rewrite = rewrite;
+  }
+
+  public String reason() {
+    return String.valueOf(getMessage());
+  }
+
+  public @Nullable String rewrite() {
+    return rewrite;
+  }
+}
