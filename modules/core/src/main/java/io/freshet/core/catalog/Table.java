@@ -20,6 +20,14 @@ public record Table(
     String version)
     implements Relation {
 
+  /**
+   * Whether the log has told of every change to an earlier description's columns. A version only
+   * grows longer when a column is added, which leaves the others as they were.
+   */
+  public boolean continues(Table earlier) {
+    return version.startsWith(earlier.version);
+  }
+
   /** The place of a column, or -1. */
   public int indexOf(String column) {
     for (int i = 0; i < columns.size(); i++) {
