@@ -1,0 +1,84 @@
+package io.freshet.topology.operator.join;
+
+import io.freshet.core.row.Row;
+import io.freshet.core.store.Keys;
+import io.freshet.core.store.Store;
+import io.freshet.sql.plan.Plan;
+import io.freshet.topology.operator.OperatorContext;
+import io.freshet.topology.operator.state.Bag;
+import io.freshet.topology.operator.state.Grouping;
+import java.util.function.ToIntFunction;
+
+/** One input of a join, and what its rows add to the output apart from pairs. */
+final class Side {
+  private final Plan.Join.Kind kind;
+  private final boolean left;
+  private final Grouping keys;
+  private final int[] strictKeys;
+  private final Row padding;
+
+  Side(Plan.Join node, boolean left) {
+    ToIntFunction<Plan.Join.Key> column = left ? Plan.Join.Key::left : Plan.Join.Key::right;
+    this.kind = node.kind();
+    this.left = left;
+    this.keys =
+        new Grouping(
+            (left ? node.left() : node.right()).types(),
+            node.keys().stream().mapToInt(column).boxed().toList());
+    this.strictKeys =
+        node.keys().stream().filter(key -> !key.nullSafe()).mapToInt(column).toArray();
+    this.padding = Row.of(new Object[(left ? node.right() : node.left()).types().size()]);
+  }
+
+  Grouping keys() {
+    return keys;
+  }
+
+  /** Whether a NULL in its key keeps a row from ever matching. */
+  boolean neverMatches(Row row) {
+    for (int column : strictKeys) {
+      if (row.get(column) == null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the output depends on whether a row of this side has any match. */
+  boolean isWatched() {
+    return kind == Plan.Join.Kind.FULL || (left && kind != Plan.Join.Kind.INNER);
+  }
+
+  /** The left columns followed by the right ones. */
+  Row pair(Row own, Row other) {
+    return left ? own.concat(other) : other.concat(own);
+  }
+
+  /** Emits what a row of a watched side gives for having a match, or for having none. */
+  void emit(Row row, boolean matched, long weight, OperatorContext context) {
+    Row output =
+        switch (kind) {
+          case INNER, LEFT, FULL -> matched ? null : pair(row, padding);
+          case SEMI -> matched ? row : null;
+          case ANTI -> matched ? null : row;
+          case MARK -> row.concat(Row.of(matched));
+        };
+    if (output != null) {
+      context.emit(output, weight);
+    }
+  }
+
+  /** Emits what changes when a row gets its first match, or loses its last. */
+  void flip(Row row, boolean matched, long weight, OperatorContext context) {
+    emit(row, !matched, -weight, context);
+    emit(row, matched, weight, context);
+  }
+
+  Bag rows(Store store, byte[] key) {
+    return new Bag(store, Keys.concat(key, new byte[] {(byte) (left ? 0 : 1)}));
+  }
+
+  byte[] countKey(byte[] key) {
+    return Keys.concat(key, new byte[] {(byte) (left ? 2 : 3)});
+  }
+}
