@@ -7,10 +7,13 @@ import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
+import io.freshet.postgres.zoneless.PlainSockets;
+import io.freshet.postgres.zoneless.SecureSockets;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -100,8 +103,20 @@ public final class Connections {
     }
   }
 
-  /** A new session with the settings that the server gave it. */
-  public Connection connect(Map<String, String> overrides) {
+  /**
+   * A new session with the server's own settings. The driver does not name its time zone, unless
+   * the URL brings sockets of its own or the connection is encrypted by GSSAPI.
+   */
+  public Connection openInServersZone() {
+    Map<String, String> sockets = new HashMap<>();
+    sockets.put("socketFactory", PlainSockets.class.getName());
+    sockets.put("sslfactory", SecureSockets.class.getName());
+    sockets.put("socketTimeout", "120");
+    sockets.keySet().removeAll(address.properties().keySet());
+    return connect(sockets);
+  }
+
+  private Connection connect(Map<String, String> overrides) {
     Properties properties = new Properties();
     properties.setProperty("ApplicationName", applicationName);
     properties.setProperty("connectTimeout", "10");

@@ -18,6 +18,7 @@ import org.postgresql.core.Field;
 
 /** The catalog of one database, read through a session that cannot write. */
 public final class PostgresCatalog implements Catalog, AutoCloseable {
+  private final Connections connections;
   private final Session session;
 
   /** The zone that {@link #timeZone} last gave, which is the one that a plan is made for. */
@@ -25,11 +26,13 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
 
   /** Connects, so that a wrong address or password shows at once. */
   public PostgresCatalog(Connections connections) {
+    this.connections = connections;
     session =
         new Session(
             connections,
             "SET default_transaction_read_only = on; SET lock_timeout = '30s';"
-                + " SET plan_cache_mode = force_generic_plan");
+                + " SET plan_cache_mode = force_generic_plan; "
+                + StartingSettings.ADOPT_DATE_ORDER);
     session.run("connect", connection -> {});
   }
 
@@ -79,7 +82,7 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
 
   @Override
   public String timeZone() {
-    String found = session.call("read the time zone", StartingZone::read);
+    String found = StartingSettings.timeZone(connections);
     zone = found;
     return found;
   }

@@ -93,14 +93,13 @@ public final class PostgresSource implements Source {
     session.run(
         "check the settings",
         connection -> {
-          Checks checks = new Checks(connection, connections);
-          checks.server(0, 0);
           if (!streaming) {
             slot.awaitIdle(connection);
-            // A new pipeline also needs room for the temporary slot of a later load.
-            boolean held = slot.read(connection).isPresent();
-            checks.server(held ? 0 : 2, held ? 1 : 2);
           }
+          // A new pipeline also needs room for the temporary slot of a later load.
+          boolean held = slot.read(connection).isPresent();
+          Checks checks = new Checks(connection, connections);
+          checks.server(held ? 0 : 2, streaming ? 0 : held ? 1 : 2);
           List<Candidate> candidates = Candidate.survey(connection, tables);
           checks.privileges(candidates, publication.read(connection), mayAlter);
           checks.tables(candidates, mayAlter);
@@ -265,7 +264,7 @@ public final class PostgresSource implements Source {
     Connection replication = connections.open(Connections.REPLICATION);
     creatingSlots.add(replication);
     try (replication) {
-      SnapshotCut cut = SnapshotCut.create(connections, replication, slotName, temporary);
+      SnapshotCut cut = SnapshotCut.create(connections, catalog, replication, slotName, temporary);
       cuts.removeIf(SnapshotCut::isClosed);
       cuts.add(cut);
       return cut;
@@ -276,7 +275,14 @@ public final class PostgresSource implements Source {
         createdPublication = false;
         addedTables.clear();
       }
-      throw connections.translate("create the replication slot " + slotName, e);
+      FreshetException fault = connections.translate("create the replication slot " + slotName, e);
+      throw "53400".equals(e.getSQLState())
+          ? new RetriableException(
+              ErrorCode.SOURCE_MISCONFIGURED,
+              fault.getMessage(),
+              "Drop a slot that nothing uses, or raise max_replication_slots and restart PostgreSQL.",
+              e)
+          : fault;
     } finally {
       creatingSlots.remove(replication);
     }

@@ -18,7 +18,7 @@ final class Slot {
       """
       SELECT database, database = current_database() AS here, s.active_pid,
         coalesce(confirmed_flush_lsn - '0/0', -1)::bigint AS confirmed,
-        (pg_current_wal_lsn() - '0/0')::bigint AS written,
+        CASE WHEN NOT pg_is_in_recovery() THEN (pg_current_wal_lsn() - '0/0')::bigint END AS written,
         plugin = 'pgoutput' AND restart_lsn IS NOT NULL AND wal_status <> 'lost'
           AND to_jsonb(s) ->> 'invalidation_reason' IS NULL AS usable
       FROM pg_replication_slots s

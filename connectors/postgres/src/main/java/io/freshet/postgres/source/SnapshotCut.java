@@ -1,5 +1,6 @@
 package io.freshet.postgres.source;
 
+import io.freshet.core.catalog.Catalog;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.RetriableException;
@@ -32,6 +33,7 @@ final class SnapshotCut implements Cut {
           + PARTS;
 
   private final Connections connections;
+  private final Catalog catalog;
   private final Connection connection;
   private final Position position;
   private final long firstRunning;
@@ -39,8 +41,13 @@ final class SnapshotCut implements Cut {
   private final long[] running;
 
   private SnapshotCut(
-      Connections connections, Connection connection, Position position, String snapshot) {
+      Connections connections,
+      Catalog catalog,
+      Connection connection,
+      Position position,
+      String snapshot) {
     this.connections = connections;
+    this.catalog = catalog;
     this.connection = connection;
     this.position = position;
     String[] parts = snapshot.split(":", -1);
@@ -60,7 +67,11 @@ final class SnapshotCut implements Cut {
    * @param replication may be closed afterwards
    */
   static SnapshotCut create(
-      Connections connections, Connection replication, String slot, boolean temporary)
+      Connections connections,
+      Catalog catalog,
+      Connection replication,
+      String slot,
+      boolean temporary)
       throws SQLException {
     Position position;
     String exported;
@@ -85,7 +96,7 @@ final class SnapshotCut implements Cut {
           Session.query(connection, "SELECT pg_current_snapshot()::text", row -> row.getString(1))
               .get(0);
       Session.execute(connection, "SAVEPOINT unlocked");
-      return new SnapshotCut(connections, connection, position, snapshot);
+      return new SnapshotCut(connections, catalog, connection, position, snapshot);
     } catch (SQLException e) {
       Connections.discard(connection);
       throw e;
@@ -172,30 +183,31 @@ final class SnapshotCut implements Cut {
     }
   }
 
-  /** A table that was truncated or rewritten since the snapshot would seem to be empty. */
+  /**
+   * COPY reads the table as it is now, and one that was truncated or rewritten since the snapshot
+   * would seem to be empty. Our lock keeps it from changing after this.
+   */
   private void requireUnchanged(Table table) throws SQLException {
     long oid = Relations.oid(table);
-    String name = Connections.quoteIdentifier(table.name());
     boolean fits =
-        Session.query(connection, "SELECT ?::text::regclass::oid", row -> row.getLong(1), name)
-                .contains(oid)
-            && Session.query(connection, REWRITTEN, row -> true, oid, oid).isEmpty()
-            && Relations.find(connection, table.name().schema(), table.name().name())
-                .filter(found -> found.relation() instanceof Table then && covers(then, table))
+        Session.query(connection, REWRITTEN, row -> true, oid, oid).isEmpty()
+            && catalog
+                .relation(table.name().schema(), table.name().name())
+                .filter(relation -> relation instanceof Table now && covers(now, table))
                 .isPresent();
     if (!fits) {
       throw changed(table);
     }
   }
 
-  private static boolean covers(Table then, Table wanted) {
-    return Relations.oid(then) == Relations.oid(wanted)
+  private static boolean covers(Table now, Table wanted) {
+    return Relations.oid(now) == Relations.oid(wanted)
         && wanted.columns().stream()
             .allMatch(
                 column -> {
-                  int place = then.indexOf(column.name());
+                  int place = now.indexOf(column.name());
                   return place >= 0
-                      && then.columns().get(place).type().sql().equals(column.type().sql());
+                      && now.columns().get(place).type().sql().equals(column.type().sql());
                 });
   }
 

@@ -16,6 +16,7 @@ import io.freshet.postgres.Connections;
 import io.freshet.testing.PostgresServer;
 import io.freshet.testing.TestDatabase;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -159,6 +160,39 @@ class PostgresCatalogTest {
   }
 
   @Test
+  void theTimeZoneIsTheServersAndNotTheDrivers() {
+    try (PostgresServer server = PostgresServer.start(Map.of("timezone", "Pacific/Chatham"));
+        TestDatabase own = server.createDatabase()) {
+      own.execute("CREATE ROLE plain LOGIN PASSWORD 'plain'");
+      try (PostgresCatalog plain = catalogAt(own.url("plain", "plain"))) {
+        assertThat(plain.timeZone()).isEqualTo("Pacific/Chatham");
+      }
+    }
+  }
+
+  @Test
+  void datesAreReadInTheDatabasesOrder() {
+    try (TestDatabase own = PostgresServer.shared().createDatabase()) {
+      own.execute("ALTER DATABASE " + own.name() + " SET datestyle = 'SQL, DMY'");
+      try (PostgresCatalog european = catalogAt(own.url())) {
+        assertThat(european.constant("01/02/2003", Type.DATE)).isEqualTo("2003-02-01");
+      }
+    }
+  }
+
+  @Test
+  void aTableContinuesWhenAColumnIsAddedAndNotWhenOneIsRewritten() {
+    database.execute("DROP TABLE IF EXISTS t CASCADE; CREATE TABLE t (a int)");
+    Table first = table("t");
+    database.execute("ALTER TABLE t ADD b int DEFAULT 1");
+    Table second = table("t");
+    database.execute("ALTER TABLE t ALTER b TYPE int USING a");
+    assertThat(second.continues(first)).isTrue();
+    assertThat(table("t").continues(first)).isTrue();
+    assertThat(table("t").continues(second)).isFalse();
+  }
+
+  @Test
   void constantsAreReadInTheDatabasesZone() {
     try (TestDatabase own = PostgresServer.shared().createDatabase();
         PostgresCatalog zoned = catalogAt(own.url())) {
@@ -198,6 +232,7 @@ class PostgresCatalogTest {
           CREATE UNLOGGED TABLE t (a int) | is an unlogged table
           CREATE TABLE t (a int); CREATE TABLE child () INHERITS (t) | has inheritance children
           CREATE TABLE t (a int) PARTITION BY LIST (a); CREATE UNLOGGED TABLE p PARTITION OF t DEFAULT | public.p
+          CREATE TABLE t (a int, "A" int) | differ only in case
           CREATE TABLE t (a int, b int GENERATED ALWAYS AS (a) VIRTUAL) | virtual generated column
           """)
   void whatTheLogDoesNotCarryIsUncapturable(String statements, String reason) {

@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A listener that keeps what it hears, for a test to take in order. */
-final class Recorder implements ChangeListener {
+class Recorder implements ChangeListener {
   /** A whole transaction. A misfit is noted with no change. */
   record Transaction(long id, List<Heard> heard, Position position, Instant time) {}
 

@@ -76,8 +76,11 @@ final class LogReader {
   /** Waits for events. The batch is empty only if the reader was stopped or has failed. */
   Batch next() {
     try {
-      if (reading == null && !stopped) {
-        open();
+      if (reading == null) {
+        guard.beforeReading();
+        if (!stopped) {
+          open();
+        }
       }
       return new Batch(reading == null ? List.of() : read(reading), null);
     } catch (SQLException | InterruptedException | RuntimeException e) {
@@ -121,7 +124,6 @@ final class LogReader {
   }
 
   private void open() throws SQLException, InterruptedException {
-    guard.beforeReading();
     PostgresConnectorConfig config = config();
     Decoding.Metadata metadata = new Decoding.Metadata(config);
     sockets.add(metadata.connection());
