@@ -143,18 +143,34 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
   }
 
   @Override
-  public boolean hasUserRoutine(String name) {
+  public boolean hasUserRoutine(String name, List<Type> arguments) {
+    // A built-in value is never cast to an extension's type while a built-in routine takes it.
     return !session
         .query(
             "look up " + name,
             """
+            WITH given AS (SELECT to_regtype(name)::oid AS type, place
+              FROM unnest(string_to_array(?, chr(10))) WITH ORDINALITY g (name, place))
             SELECT FROM (
-              SELECT oid, proname, pronamespace FROM pg_proc
-              UNION ALL SELECT oid, oprname, oprnamespace FROM pg_operator) r (oid, name, schema)
+              SELECT oid, proname, pronamespace, string_to_array(proargtypes::text, ' ')::oid[],
+                pronargdefaults, provariadic <> 0 FROM pg_proc
+              UNION ALL SELECT oid, oprname, oprnamespace,
+                array_remove(ARRAY[oprleft, oprright], 0), 0, false FROM pg_operator
+            ) r (oid, name, schema, types, defaults, varying)
             JOIN pg_namespace n ON n.oid = r.schema
             WHERE r.name = ?::name AND r.oid >= 16384 AND n.nspname = ANY (current_schemas(true))
+              AND (r.varying
+                OR cardinality(r.types) - (SELECT count(*) FROM given) BETWEEN 0 AND r.defaults
+                AND NOT EXISTS (
+                  SELECT FROM given g JOIN pg_type a ON a.oid = g.type
+                  JOIN pg_type p ON p.oid = r.types[g.place]
+                  WHERE a.typtype <> 'p' AND p.typtype <> 'p' AND a.oid NOT IN (p.oid, p.typbasetype)
+                    AND NOT ((p.oid < 16384 OR p.typtype = 'd' OR a.oid >= 16384) AND EXISTS (
+                      SELECT FROM pg_cast WHERE castcontext = 'i' AND (castsource, casttarget) IN
+                        ((a.oid, p.oid), (a.oid, p.typbasetype), (a.typelem, p.typelem))))))
             """,
             row -> true,
+            String.join("\n", arguments.stream().map(Type::name).toList()),
             name)
         .isEmpty();
   }

@@ -304,8 +304,15 @@ class PostgresCatalogTest {
         CREATE SCHEMA away;
         CREATE FUNCTION away.upper(int) RETURNS int RETURN 1
         """);
-    assertThat(Stream.of("lower", "###", "upper", "+").filter(catalog::hasUserRoutine))
+    assertThat(
+            Stream.of("lower", "###", "upper", "+")
+                .filter(name -> catalog.hasUserRoutine(name, List.of(Type.INTEGER))))
         .containsExactly("lower", "###");
+    assertThat(
+            Stream.of(Type.SMALLINT, Type.UNKNOWN, Type.TEXT, Type.BIGINT)
+                .filter(type -> catalog.hasUserRoutine("lower", List.of(type))))
+        .containsExactly(Type.SMALLINT, Type.UNKNOWN);
+    assertThat(catalog.hasUserRoutine("lower", List.of(Type.INTEGER, Type.INTEGER))).isFalse();
   }
 
   @Test

@@ -44,8 +44,11 @@ public interface Catalog {
   /** The strings in the order in which the source sorts them. */
   List<String> sort(List<String> strings, Collation collation);
 
-  /** Whether a function or operator of this name, not built in, is on the search path. */
-  boolean hasUserRoutine(String name);
+  /**
+   * Whether a function or operator of this name, not built in, is on the search path and could be
+   * chosen for such arguments.
+   */
+  boolean hasUserRoutine(String name, List<Type> arguments);
 
   /** The source's own materialized views, each after those that it reads. */
   List<MaterializedView> materializedViews();

@@ -1,0 +1,84 @@
+package io.freshet.sql;
+
+import io.freshet.core.catalog.Catalog;
+import io.freshet.core.catalog.Column;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.target.ViewTable;
+import io.freshet.sql.bind.BoundView;
+import io.freshet.sql.bind.Operations;
+import io.freshet.sql.bind.ViewBinder;
+import io.freshet.sql.file.ViewDefinition;
+import io.freshet.sql.file.ViewsFile;
+import io.freshet.sql.parse.Refusal;
+import io.freshet.sql.plan.Plan;
+import io.freshet.sql.plan.Program;
+import io.freshet.sql.token.Place;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+
+/** Plans views against a source's catalog. The same file and catalog always give equal plans. */
+public final class Planner {
+  /**
+   * Calcite's parser takes many frames for each level of nesting, more than a default stack holds.
+   */
+  private static final long STACK_BYTES = 64L << 20;
+
+  private final Catalog catalog;
+
+  public Planner(Catalog catalog) {
+    this.catalog = catalog;
+  }
+
+  /**
+   * One result for each view, in the file's order.
+   *
+   * @throws FreshetException at the first view that is wrong or too large, with its place
+   */
+  public List<PlannedView> plan(ViewsFile file) {
+    FutureTask<List<PlannedView>> task = new FutureTask<>(() -> planAll(file));
+    Thread thread = new Thread(null, task, "freshet-planner", STACK_BYTES);
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      return task.get();
+    } catch (InterruptedException e) {
+      task.cancel(true);
+      Thread.currentThread().interrupt();
+      throw new FreshetException(ErrorCode.INTERNAL, "planning was interrupted", "Try again.", e);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof RuntimeException fault) {
+        throw fault;
+      }
+      throw new IllegalStateException(e.getCause());
+    }
+  }
+
+  private List<PlannedView> planAll(ViewsFile file) {
+    String timeZone = catalog.timeZone();
+    Operations operations = new Operations(new RememberingCatalog(catalog, timeZone));
+    List<BoundView> bound = new ArrayList<>();
+    for (ViewDefinition view : file.views()) {
+      List<Column> columns = SourceCheck.columns(catalog, view, bound);
+      bound.add(ViewBinder.bind(operations, view, columns, bound));
+    }
+    return bound.stream().map(view -> finish(view, timeZone)).toList();
+  }
+
+  private static PlannedView finish(BoundView view, String timeZone) {
+    Plan plan = view.plan();
+    ViewDefinition definition = view.definition();
+    return new PlannedView(
+        new ViewTable(definition.name(), view.columns(), List.of(), definition.indexes()),
+        plan == null ? null : new Program(plan, timeZone),
+        view.refusals().stream().map(Planner::reason).toList(),
+        view.tables());
+  }
+
+  private static Reason reason(Refusal refusal) {
+    Place place = refusal.place();
+    return new Reason(refusal.getMessage(), place.line(), place.column(), refusal.rewrite());
+  }
+}

@@ -1,0 +1,23 @@
+package io.freshet.sql;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a view is not fast.
+ *
+ * @param text names the construct and what is wrong with it
+ * @param rewrite what to write in its place, if anything would do
+ */
+public record Reason(String text, int line, int column, @Nullable String rewrite) {
+  /** The one line for users. */
+  @Override
+  public String toString() {
+    return "line "
+        + line
+        + ", column "
+        + column
+        + ": "
+        + text
+        + (rewrite == null ? "" : "; rewrite: " + rewrite);
+  }
+}

@@ -1,0 +1,199 @@
+package io.freshet.sql.algebra;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.core.value.Type;
+import io.freshet.sql.function.Resolver;
+import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.Expression.Call;
+import io.freshet.sql.plan.Expression.Field;
+import io.freshet.sql.plan.Plan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Takes the subqueries and the clock out of an expression, and makes them steps of the rows. */
+final class Lowering {
+  private static final Map<String, String> MIRRORED =
+      Map.of("<", ">", "<=", ">=", ">", "<", ">=", "<=", "=", "=", "<>", "<>");
+
+  /** What a boolean's reader makes of NULL. Where that is a truth value, a plan can be simpler. */
+  enum Unknown {
+    KEPT,
+    AS_FALSE,
+    AS_TRUE;
+
+    Unknown negated() {
+      return this == KEPT ? KEPT : this == AS_FALSE ? AS_TRUE : AS_FALSE;
+    }
+  }
+
+  private final Rows rows;
+  private final Resolver resolver;
+  private final boolean forBound;
+  private final Map<Expression, Expression> attached = new HashMap<>();
+
+  /** What must all be true for the source to evaluate the part at hand. */
+  private final List<Expression> guards = new ArrayList<>();
+
+  Lowering(Rows rows) {
+    this(rows, false);
+  }
+
+  private Lowering(Rows rows, boolean forBound) {
+    this.rows = rows;
+    this.resolver = rows.workspace.resolver;
+    this.forBound = forBound;
+  }
+
+  /** One row with the values of expressions that read no column. */
+  static Query bounds(Workspace workspace, List<Expression> expressions) {
+    boolean timed = expressions.stream().anyMatch(Terms::readsClock);
+    Rows rows = timed ? workspace.rows(new Plan.Clock()) : workspace.unit();
+    Map<Integer, Field> clock = timed ? Map.of(Terms.CLOCK.index(), rows.columns.get(0)) : Map.of();
+    Lowering lowering = new Lowering(rows, true);
+    List<Expression> values = new ArrayList<>();
+    for (Expression expression : expressions) {
+      values.add(
+          Terms.isPlain(expression)
+              ? expression
+              : rows.append(lowering.value(Terms.substitute(expression, clock))));
+    }
+    if (!rows.isUnit()) {
+      rows.keep(values.stream().filter(Field.class::isInstance).map(Field.class::cast).toList());
+    }
+    return new Query(rows, values);
+  }
+
+  Expression value(Expression expression) {
+    return lower(expression, Unknown.KEPT);
+  }
+
+  /** For a conjunct of a filter, which may be applied to the rows at once. */
+  Expression condition(Expression conjunct) {
+    if (conjunct instanceof Call call && call.name().equals(Call.EQUALS)) {
+      int side = boundSide(call);
+      if (side >= 0 && !Terms.readsClock(call)) {
+        // Looking the new value up is cheaper than passing all rows between it and the old one.
+        Query bound = bounds(rows.workspace, List.of(call.arguments().get(side)));
+        Expression row = value(call.arguments().get(1 - side));
+        Expression equal = Terms.test(Call.EQUALS, row, bound.values().get(0));
+        Joins.match(rows, Plan.Join.Kind.SEMI, bound.rows(), List.of(equal));
+        return Terms.TRUE;
+      }
+    }
+    return lower(conjunct, Unknown.AS_FALSE);
+  }
+
+  private Expression lower(Expression expression, Unknown unknown) {
+    if (Terms.isPlain(expression)) {
+      return expression;
+    }
+    if (!(expression instanceof Call call)) {
+      throw new Obstacle(
+          "the current time is used as a value, so every row would change all the time",
+          "compare a column with it, as in at > now() - interval '1 day',"
+              + " or use it in the query that reads the view");
+    }
+    if (!forBound && Terms.isBound(call) && call.type().kind() == Type.Kind.BOOLEAN) {
+      return threshold(Call.EQUALS, Terms.TRUE, call);
+    } else if (Subqueries.isSubquery(call)) {
+      return subquery(call, unknown);
+    } else if (call.name().equals(Call.IN) && Terms.readsClock(call)) {
+      Expression sought = call.arguments().get(0);
+      Stream<Expression> items = call.arguments().stream().skip(1);
+      return lower(Terms.or(items.map(i -> Terms.test(Call.EQUALS, sought, i)).toList()), unknown);
+    } else if (!forBound && MIRRORED.containsKey(call.name())) {
+      Call comparison = ClockShapes.isolate(call, resolver);
+      int side = boundSide(comparison);
+      if (side >= 0 && (Terms.readsClock(comparison) || !isEquality(call))) {
+        List<Expression> sides = comparison.arguments();
+        String operator = side == 1 ? comparison.name() : mirror(comparison.name());
+        return threshold(operator, value(sides.get(1 - side)), sides.get(side));
+      }
+    }
+    return Terms.withArguments(call, arguments(call, unknown));
+  }
+
+  static String mirror(String operator) {
+    return requireNonNull(MIRRORED.get(operator));
+  }
+
+  private static boolean isEquality(Call comparison) {
+    return comparison.name().equals(Call.EQUALS) || comparison.name().equals("<>");
+  }
+
+  /** The side of a comparison that is a bound for the other, or -1. */
+  private static int boundSide(Call comparison) {
+    List<Expression> sides = comparison.arguments();
+    boolean left = Terms.isBound(sides.get(0));
+    return left == Terms.isBound(sides.get(1)) ? -1 : left ? 0 : 1;
+  }
+
+  private List<Expression> arguments(Call call, Unknown unknown) {
+    int outerGuards = guards.size();
+    List<Expression> lowered = new ArrayList<>();
+    int count = call.arguments().size();
+    for (int i = 0; i < count; i++) {
+      boolean isWhen = call.name().equals(Call.CASE) && i % 2 == 0 && i < count - 1;
+      Expression part =
+          lower(
+              call.arguments().get(i),
+              switch (call.name()) {
+                case Call.AND, Call.OR -> unknown;
+                case Call.NOT -> unknown.negated();
+                default -> isWhen ? Unknown.AS_FALSE : Unknown.KEPT;
+              });
+      lowered.add(part);
+      switch (call.name()) {
+        case Call.AND -> guards.add(Terms.choose(Terms.not(part), Terms.FALSE, Terms.TRUE));
+        case Call.OR -> guards.add(notTrue(part));
+        case Call.COALESCE -> guards.add(Terms.test(Call.IS_NULL, part));
+        case Call.CASE -> {
+          if (isWhen) {
+            guards.add(Terms.choose(part, Terms.TRUE, Terms.FALSE));
+          } else if (i < count - 1) {
+            guards.set(guards.size() - 1, notTrue(lowered.get(i - 1)));
+          }
+        }
+        default -> {}
+      }
+    }
+    guards.subList(outerGuards, guards.size()).clear();
+    return lowered;
+  }
+
+  private static Expression notTrue(Expression condition) {
+    return Terms.choose(condition, Terms.FALSE, Terms.TRUE);
+  }
+
+  /** A step evaluates its operand for all rows, so this keeps it from failing for the others. */
+  Expression guarded(Expression operand) {
+    return guards.isEmpty() ? operand : Terms.guard(Terms.and(guards), operand);
+  }
+
+  private Expression subquery(Call call, Unknown unknown) {
+    Expression known = attached.get(call);
+    if (known != null) {
+      return known;
+    }
+    Expression result = value(rows.workspace.subqueries.attach(rows, call, this, unknown));
+    if (unknown == Unknown.KEPT && guards.isEmpty()) {
+      attached.put(call, result);
+    }
+    return result;
+  }
+
+  private Expression threshold(String operator, Expression row, Expression bound) {
+    List<Expression> sides = resolver.unify(List.of(row, bound));
+    Field column = rows.compute(guarded(sides.get(0)));
+    resolver.requireOrder(column.type());
+    Plan limit = bounds(rows.workspace, List.of(sides.get(1))).plan();
+    Field side = rows.workspace.column(Type.INTEGER);
+    Domains.unpad(rows);
+    rows.grow(new Plan.Threshold(rows.plan, rows.position(column), limit), List.of(side));
+    return Terms.test(operator, side, Terms.integer(0, Type.INTEGER));
+  }
+}

@@ -1,0 +1,103 @@
+package io.freshet.sql.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.core.value.Type;
+import io.freshet.sql.algebra.Obstacle;
+import io.freshet.sql.algebra.Terms;
+import io.freshet.sql.function.Functions;
+import io.freshet.sql.parse.Form;
+import io.freshet.sql.plan.Expression;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
+
+/** Binds a call of any kind of function. */
+final class FunctionBinder {
+  private static final Map<String, Type> CLOCKS =
+      Map.of(
+          "now", Type.TIMESTAMPTZ,
+          "current_timestamp", Type.TIMESTAMPTZ,
+          "transaction_timestamp", Type.TIMESTAMPTZ,
+          "statement_timestamp", Type.TIMESTAMPTZ,
+          "localtimestamp", Type.TIMESTAMP,
+          "current_date", Type.DATE,
+          "localtime", Type.TIME);
+  private static final Set<String> VOLATILE =
+      Set.of(
+          "random",
+          "random_normal",
+          "gen_random_uuid",
+          "uuidv4",
+          "uuidv7",
+          "nextval",
+          "currval",
+          "clock_timestamp",
+          "timeofday");
+
+  private final ExpressionBinder expressions;
+  private final Operations operations;
+  private final @Nullable Deferred deferred;
+
+  FunctionBinder(ExpressionBinder expressions, @Nullable Deferred deferred) {
+    this.expressions = expressions;
+    this.operations = expressions.binder.operations;
+    this.deferred = deferred;
+  }
+
+  static boolean isClock(SqlNode node) {
+    return Form.FUNCTION.matches(node) && CLOCKS.containsKey(Form.label(node));
+  }
+
+  Expression bind(SqlNode node) {
+    if (node.getKind() == SqlKind.OVER) {
+      FunctionCall call = new FunctionCall(((SqlCall) node).operand(0));
+      Deferred block = block(call);
+      WindowBinder windows = new WindowBinder(operations, expressions, block.namedWindows);
+      return block.window(windows.bind(call, ((SqlCall) node).operand(1)), node);
+    }
+    FunctionCall call = new FunctionCall(node);
+    String name = call.name();
+    if (AggregateBinder.isAggregate(name)) {
+      Deferred block = block(call);
+      ExpressionBinder input = new ExpressionBinder(expressions.binder, block.input, null);
+      return block.aggregate(new AggregateBinder(operations, input).bind(call), node);
+    } else if (VOLATILE.contains(name)) {
+      throw new Obstacle(
+          name + "() is volatile: it gives another value each time",
+          name.matches("clock_timestamp|timeofday") ? "use now()" : null);
+    } else if (call.has(Form.WITHIN_GROUP)) {
+      throw new Obstacle("the aggregate " + name + "() is not supported", null);
+    }
+    List<Expression> arguments = expressions.all(call.arguments());
+    operations.requireNoUserFunction(call, arguments);
+    if (isClock(node)) {
+      List<Integer> precision =
+          call.arguments().stream().map(digits -> Nodes.ordinal(digits) + 1).toList();
+      return operations.cast(
+          Terms.CLOCK, requireNonNull(CLOCKS.get(name)).withModifiers(precision));
+    } else if (name.equals("grouping")) {
+      return block(call).groupingLevel(arguments, node);
+    } else if (Functions.returnsSet(name)) {
+      Operations.SetCall set = operations.setCall(call, arguments);
+      if (set.types().size() > 1) {
+        throw new Obstacle(name + "() gives rows as values here", "move it to FROM");
+      }
+      return block(call).setCall(name, set.arguments(), set.types().get(0), node);
+    }
+    return operations.call(name, arguments);
+  }
+
+  private Deferred block(FunctionCall call) {
+    if (deferred == null) {
+      throw new Obstacle(
+          call.name() + "() belongs to another level of the query here",
+          "compute it in a subquery in FROM");
+    }
+    return deferred;
+  }
+}

@@ -1,0 +1,188 @@
+package io.freshet.sql.bind;
+
+import io.freshet.core.value.Type;
+import io.freshet.sql.algebra.Query;
+import io.freshet.sql.algebra.Rows;
+import io.freshet.sql.algebra.Steps;
+import io.freshet.sql.algebra.Terms;
+import io.freshet.sql.algebra.Workspace;
+import io.freshet.sql.parse.ParsedQuery;
+import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.Expression.Field;
+import io.freshet.sql.token.Place;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOrderBy;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSetOperator;
+import org.apache.calcite.sql.SqlWith;
+import org.apache.calcite.sql.SqlWithItem;
+
+/**
+ * Binds the queries of one text: WITH, set operations and VALUES here, and SELECT through a block.
+ */
+final class QueryBinder {
+  final ViewBinder view;
+  final Operations operations;
+  final Workspace workspace;
+  final Refusals refusals;
+
+  /** The file's views that this text can read. */
+  final List<BoundView> earlier;
+
+  private final ParsedQuery parsed;
+
+  QueryBinder(ViewBinder view, ParsedQuery parsed, List<BoundView> earlier) {
+    this.view = view;
+    this.operations = view.operations;
+    this.workspace = view.workspace;
+    this.refusals = view.refusals;
+    this.parsed = parsed;
+    this.earlier = earlier;
+  }
+
+  Result statement() {
+    return query(parsed.root(), Scope.EMPTY);
+  }
+
+  Place place(SqlNode node) {
+    return parsed.place(node);
+  }
+
+  /**
+   * The place to blame if a bound expression cannot be computed, for which the clock is the cause.
+   */
+  Place blame(SqlNode node) {
+    return place(Nodes.find(node, FunctionBinder::isClock).orElse(node));
+  }
+
+  <T> T at(SqlNode node, Supplier<T> work) {
+    return Refusals.at(() -> place(node), work);
+  }
+
+  /** Adds steps for a bound expression. */
+  void applying(SqlNode node, Runnable work) {
+    Refusals.at(
+        () -> blame(node),
+        () -> {
+          work.run();
+          return node;
+        });
+  }
+
+  Result query(SqlNode node, Scope scope) {
+    Result result = untyped(node, scope, List.of());
+    List<Expression> values =
+        at(node, () -> result.values().stream().map(operations::typed).toList());
+    return result.with(new Query(result.rows(), values));
+  }
+
+  /** A query whose literals have no type yet, since a set operation can give them one. */
+  private Result untyped(SqlNode node, Scope scope, List<SqlNode> tail) {
+    Result result =
+        view.nested(() -> place(node), () -> at(node, () -> dispatch(node, scope, tail)));
+    PlanSize.check(result.rows().plan(), place(node));
+    return result;
+  }
+
+  private Result dispatch(SqlNode node, Scope scope, List<SqlNode> tail) {
+    if (node instanceof SqlOrderBy ordered) {
+      // Parentheses between a query and its ORDER BY or LIMIT change nothing in PostgreSQL.
+      return untyped(ordered.query, scope, Terms.concat(ordered.orderList, tail));
+    } else if (node instanceof SqlWith with) {
+      return untyped(with.body, commonTables(with, scope), tail);
+    } else if (node instanceof SqlSelect select) {
+      return new SelectBlock(this, select, scope).bind(tail);
+    }
+    Result result =
+        node.getKind() == SqlKind.VALUES
+            ? values((SqlCall) node, scope)
+            : setOperation((SqlCall) node, scope);
+    return tail.isEmpty() ? result : ordered(result, scope, tail);
+  }
+
+  private Scope commonTables(SqlWith with, Scope outer) {
+    Map<String, CommonTable> all = new HashMap<>();
+    boolean recursive = ((SqlWithItem) with.withList.get(0)).recursive.booleanValue();
+    for (SqlNode node : with.withList) {
+      SqlWithItem item = (SqlWithItem) node;
+      Scope visible = outer.with(recursive ? all : Map.copyOf(all));
+      List<String> names = Nodes.names(item.columnList == null ? List.of() : item.columnList);
+      all.put(
+          ParsedQuery.name(item.name),
+          new CommonTable(() -> table(item.query, visible).renamed(names)));
+    }
+    return outer.with(all);
+  }
+
+  /** A query that is read as a table. */
+  Result table(SqlNode node, Scope scope) {
+    Result result = query(node, scope);
+    return result.with(at(node, result.query()::settled));
+  }
+
+  private Result values(SqlCall values, Scope scope) {
+    ExpressionBinder binder = new ExpressionBinder(this, scope.inner(Namespace.EMPTY), null);
+    List<List<Expression>> lines =
+        refusals.each(values.getOperandList(), row -> binder.all(((SqlCall) row).getOperandList()));
+    List<Type> types = new ArrayList<>();
+    for (int i = 0; i < lines.get(0).size(); i++) {
+      int index = i;
+      List<Expression> column = operations.unify(lines.stream().map(l -> l.get(index)).toList());
+      for (int line = 0; line < lines.size(); line++) {
+        lines.get(line).set(index, column.get(line));
+      }
+      types.add(column.get(0).type());
+    }
+    return new Result(
+        Refusals.at(() -> blame(values), () -> Steps.values(workspace, types, lines)),
+        IntStream.rangeClosed(1, types.size()).mapToObj(i -> "column" + i).toList(),
+        Collections.nCopies(types.size(), place(values)));
+  }
+
+  private Result setOperation(SqlCall call, Scope scope) {
+    boolean all = ((SqlSetOperator) call.getOperator()).isAll();
+    List<Result> sides =
+        refusals.each(call.getOperandList(), side -> untyped(side, scope, List.of()));
+    Result left = sides.get(0);
+    Result right = sides.get(1);
+    List<Expression> leftValues = new ArrayList<>();
+    List<Expression> rightValues = new ArrayList<>();
+    List<Field> results = new ArrayList<>();
+    for (int i = 0; i < left.values().size(); i++) {
+      List<Expression> pair =
+          operations.unify(List.of(left.values().get(i), right.values().get(i)));
+      int index = i;
+      leftValues.add(
+          Refusals.at(() -> left.places().get(index), () -> left.rows().compute(pair.get(0))));
+      rightValues.add(
+          Refusals.at(() -> right.places().get(index), () -> right.rows().compute(pair.get(1))));
+      results.add(workspace.column(pair.get(0).type()));
+    }
+    Query first = new Query(left.rows(), leftValues);
+    Query second = new Query(right.rows(), rightValues);
+    if (call.getKind() != SqlKind.UNION) {
+      Rows rows = Steps.compare(first, second, results, call.getKind() == SqlKind.INTERSECT, all);
+      return left.with(new Query(rows, List.copyOf(results)));
+    }
+    Query union = new Query(Steps.union(List.of(first, second), results), List.copyOf(results));
+    return left.with(all ? union : Steps.distinct(union));
+  }
+
+  private Result ordered(Result result, Scope outer, List<SqlNode> clauses) {
+    Namespace names = new Namespace(List.of(), Namespace.bindings(result.names(), result.values()));
+    ExpressionBinder binder = new ExpressionBinder(this, outer.inner(names, result.rows()), null);
+    Tail tail =
+        new Tail(this, clauses, binder, binder.outputOrValue(result.names(), result.values()));
+    tail.apply(result.rows(), tail.order());
+    return result;
+  }
+}

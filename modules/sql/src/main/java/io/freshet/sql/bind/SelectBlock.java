@@ -1,0 +1,198 @@
+package io.freshet.sql.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.sql.algebra.Obstacle;
+import io.freshet.sql.algebra.Ordering;
+import io.freshet.sql.algebra.Query;
+import io.freshet.sql.algebra.Rows;
+import io.freshet.sql.algebra.Steps;
+import io.freshet.sql.algebra.Terms;
+import io.freshet.sql.parse.Form;
+import io.freshet.sql.parse.ParsedQuery;
+import io.freshet.sql.plan.Expression;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.jspecify.annotations.Nullable;
+
+/** One SELECT. All its expressions are bound first; then its steps follow in SQL's order. */
+final class SelectBlock {
+  private final QueryBinder binder;
+  private final SqlSelect select;
+  private final Rows rows;
+  private final Scope scope;
+  private final Deferred deferred;
+  private final Grouping grouping;
+  private final List<Item> items = new ArrayList<>();
+  private List<SqlNode> distinctOn = List.of();
+
+  /** A column of the result. It is bound once, whichever clause asks first. */
+  private static final class Item {
+    final String name;
+    final SqlNode node;
+    @Nullable Expression value;
+
+    Item(String name, SqlNode node, @Nullable Expression value) {
+      this.name = name;
+      this.node = node;
+      this.value = value;
+    }
+
+    Expression value(ExpressionBinder expressions) {
+      if (value == null) {
+        value = expressions.bind(node);
+      }
+      return value;
+    }
+  }
+
+  SelectBlock(QueryBinder binder, SqlSelect select, Scope outer) {
+    this.binder = binder;
+    this.select = select;
+    this.rows = binder.workspace.unit();
+    SqlNode from = select.getFrom();
+    this.scope =
+        outer.inner(
+            from == null ? Namespace.EMPTY : new FromBinder(binder).add(rows, from, outer), rows);
+    this.deferred = new Deferred(binder, scope, rows, select.getWindowList());
+    this.grouping = new Grouping(binder, rows, deferred);
+  }
+
+  Result bind(List<SqlNode> clauses) {
+    SqlNode where = select.getWhere();
+    if (where != null) {
+      filter(binder, rows, where, scope);
+    }
+    binder.refusals.each(select.getSelectList(), node -> binder.at(node, () -> addItems(node)));
+    SqlNodeList groupBy = select.getGroup();
+    if (groupBy != null) {
+      grouping.bindKeys(groupBy, this::groupKey);
+    }
+    ExpressionBinder expressions = new ExpressionBinder(binder, grouping.scope(scope), deferred);
+    SqlNode havingNode = select.getHaving();
+    List<Expression> having = new ArrayList<>();
+    if (havingNode != null) {
+      binder.refusals.attempt(() -> having.add(expressions.condition(havingNode)));
+    }
+    List<String> names = items.stream().map(item -> item.name).toList();
+    List<Expression> values = binder.refusals.each(items, item -> item.value(expressions));
+    Function<SqlNode, Expression> sortValue = expressions.outputOrValue(names, values);
+    Tail tail = new Tail(binder, clauses, expressions, sortValue);
+    List<Expression> partition = binder.refusals.each(distinctOn, sortValue);
+
+    if (groupBy != null || havingNode != null || deferred.hasAggregates()) {
+      List<Expression> read = new ArrayList<>(Terms.concat(values, having));
+      read.addAll(partition);
+      read.addAll(deferred.laterOperands());
+      tail.order().forEach(ordering -> read.add(ordering.value()));
+      grouping.apply(read);
+    }
+    for (Expression condition : having) {
+      binder.applying(requireNonNull(havingNode), () -> rows.filter(grouping.rewrite(condition)));
+    }
+    deferred.applyWindows(grouping::rewrite);
+    boolean expanded = deferred.applySetCall(grouping::rewrite);
+    Query query = new Query(rows, values.stream().map(grouping::rewrite).toList());
+    List<Ordering> order = tail.order().stream().map(o -> o.map(grouping::rewrite)).toList();
+    if (select.isDistinct()) {
+      List<Expression> computed = query.values();
+      Query distinct = Steps.distinct(new Query(rows, columns(computed)));
+      order =
+          order.stream().map(o -> o.map(value -> outputFor(value, computed, distinct))).toList();
+      query = distinct;
+    } else if (!partition.isEmpty()) {
+      keepFirst(partition.stream().map(grouping::rewrite).toList(), order, expanded);
+    }
+    tail.apply(rows, order);
+    return new Result(query, names, items.stream().map(item -> binder.blame(item.node)).toList());
+  }
+
+  /** Applies a WHERE. Its subqueries come last, so that they are computed for few outer rows. */
+  static void filter(QueryBinder binder, Rows rows, SqlNode condition, Scope scope) {
+    ExpressionBinder expressions = new ExpressionBinder(binder, scope, null);
+    Map<Boolean, List<SqlNode>> conjuncts =
+        Nodes.conjuncts(condition).stream()
+            .collect(Collectors.partitioningBy(c -> Nodes.find(c, Nodes::isQuery).isPresent()));
+    for (List<SqlNode> batch : List.of(conjuncts.get(false), conjuncts.get(true))) {
+      List<Map.Entry<SqlNode, Expression>> bound = new ArrayList<>();
+      for (SqlNode node : batch) {
+        binder.refusals.attempt(() -> bound.add(Map.entry(node, expressions.condition(node))));
+      }
+      bound.sort(Comparator.comparing(entry -> Terms.readsClock(entry.getValue())));
+      for (Map.Entry<SqlNode, Expression> entry : bound) {
+        binder.refusals.attempt(
+            () -> binder.applying(entry.getKey(), () -> rows.filter(entry.getValue())));
+      }
+    }
+  }
+
+  private SqlNode addItems(SqlNode node) {
+    if (Form.DISTINCT_ON.matches(node)) {
+      distinctOn = Form.operands(node);
+    } else if (node instanceof SqlIdentifier identifier && identifier.isStar()) {
+      List<String> path = ParsedQuery.names(node);
+      List<Namespace.Binding> columns =
+          path.size() == 1
+              ? scope.names().columns()
+              : scope.range(path.subList(0, path.size() - 1));
+      columns.forEach(column -> items.add(new Item(column.name(), node, column.require())));
+    } else if (node.getKind() == SqlKind.AS) {
+      SqlCall alias = (SqlCall) node;
+      items.add(new Item(ParsedQuery.name(alias.operand(1)), alias.operand(0), null));
+    } else if (!Form.NO_COLUMNS.matches(node)) {
+      items.add(new Item(Nodes.columnName(node), node, null));
+    }
+    return node;
+  }
+
+  /** Unlike ORDER BY, GROUP BY takes a name for an input column before it tries the outputs. */
+  private Expression groupKey(SqlNode node) {
+    ExpressionBinder expressions = new ExpressionBinder(binder, scope, deferred);
+    String name = Nodes.simpleName(node);
+    int index =
+        name == null || Namespace.find(scope.names().columns(), name).isPresent()
+            ? Nodes.ordinal(node)
+            : items.stream().map(item -> item.name).toList().indexOf(name);
+    return index >= 0 ? items.get(index).value(expressions) : expressions.bind(node);
+  }
+
+  private List<Expression> columns(List<Expression> values) {
+    List<Expression> columns = new ArrayList<>();
+    for (Item item : items) {
+      Expression value = values.get(columns.size());
+      binder.applying(item.node, () -> columns.add(rows.compute(binder.operations.typed(value))));
+    }
+    return columns;
+  }
+
+  private static Expression outputFor(Expression value, List<Expression> values, Query distinct) {
+    int index = values.indexOf(value);
+    return index < 0 ? value : distinct.values().get(index);
+  }
+
+  private void keepFirst(List<Expression> partition, List<Ordering> order, boolean expanded) {
+    binder.applying(
+        distinctOn.get(0),
+        () -> {
+          if (expanded) {
+            throw new Obstacle(
+                "DISTINCT ON meets a set-returning function in the select list",
+                "move the function to FROM");
+          }
+          List<Ordering> within =
+              (order.isEmpty() ? rows.order() : order)
+                  .stream().filter(ordering -> !partition.contains(ordering.value())).toList();
+          Steps.top(rows, partition, within, Steps.Slice.FIRST);
+        });
+  }
+}

@@ -1,0 +1,123 @@
+package io.freshet.sql.bind;
+
+import io.freshet.core.catalog.Catalog;
+import io.freshet.core.catalog.Column;
+import io.freshet.core.catalog.Table;
+import io.freshet.core.catalog.TableName;
+import io.freshet.core.value.Type;
+import io.freshet.sql.algebra.Query;
+import io.freshet.sql.algebra.Workspace;
+import io.freshet.sql.file.ViewDefinition;
+import io.freshet.sql.parse.ParsedQuery;
+import io.freshet.sql.parse.Refusal;
+import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.Expression.Field;
+import io.freshet.sql.plan.Plan;
+import io.freshet.sql.token.Limits;
+import io.freshet.sql.token.Place;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Binds one view, with the source's plain views that it reads. */
+public final class ViewBinder {
+  final Catalog catalog;
+  final Operations operations;
+  final Workspace workspace;
+  final Refusals refusals = new Refusals();
+  final Set<Table> tables = new LinkedHashSet<>();
+
+  /** For each column of a table, the columns of that table's key. */
+  final Map<Integer, List<Field>> keys = new HashMap<>();
+
+  /** The source's plain views, each bound once. */
+  final Map<TableName, Plan> plainViews = new HashMap<>();
+
+  private int nesting;
+
+  private ViewBinder(Operations operations) {
+    this.catalog = operations.catalog;
+    this.operations = operations;
+    this.workspace = new Workspace(operations.resolver);
+  }
+
+  /**
+   * Binds a view that the source has accepted.
+   *
+   * @param columns the source's description of the view
+   * @param earlier the views before it in the file
+   */
+  public static BoundView bind(
+      Operations operations, ViewDefinition view, List<Column> columns, List<BoundView> earlier) {
+    ViewBinder binder = new ViewBinder(operations);
+    Plan plan = null;
+    try {
+      Result result = new QueryBinder(binder, new ParsedQuery(view.query()), earlier).statement();
+      binder.requireTypes(result, columns, view.place());
+      plan = binder.finish(result, view.place());
+    } catch (Refusal refusal) {
+      binder.refusals.add(refusal);
+    }
+    List<Refusal> refusals = binder.refusals.all();
+    return new BoundView(
+        view, columns, refusals.isEmpty() ? plan : null, refusals, List.copyOf(binder.tables));
+  }
+
+  /** The plan of a query that stands alone. */
+  Plan finish(Result result, Place place) {
+    List<Expression> columns =
+        refusals.each(
+            IntStream.range(0, result.values().size()).boxed().toList(),
+            i ->
+                Refusals.at(
+                    () -> result.places().get(i),
+                    () -> result.rows().compute(result.values().get(i))));
+    Plan plan = Refusals.at(() -> place, () -> new Query(result.rows(), columns).plan());
+    PlanSize.check(plan, place);
+    return plan;
+  }
+
+  /** The last guard against a reading of the query that is not the source's. */
+  private void requireTypes(Result result, List<Column> columns, Place place) {
+    if (result.values().size() != columns.size()) {
+      throw new Refusal(
+          place, "Freshet finds other columns in the query than the source does", null);
+    }
+    for (int i = 0; i < columns.size(); i++) {
+      Type ours = result.values().get(i).type();
+      Column theirs = columns.get(i);
+      if (!sameType(ours, theirs.type())) {
+        refusals.add(
+            new Refusal(
+                result.places().get(i),
+                "column %s is %s on the source, but Freshet would compute it as %s"
+                    .formatted(theirs.name(), theirs.type().sql(), ours.sql()),
+                "cast the operands to the type that you mean"));
+      }
+    }
+  }
+
+  private static boolean sameType(Type ours, Type theirs) {
+    if (ours.element() != null && theirs.element() != null) {
+      return sameType(ours.element(), theirs.element());
+    }
+    boolean named = ours.kind() == Type.Kind.ENUM || ours.kind() == Type.Kind.OPAQUE;
+    return ours.kind() == theirs.kind() && (!named || ours.name().equals(theirs.name()));
+  }
+
+  /** Binds a query inside another. CTEs and views nest without any parentheses to show for it. */
+  <T> T nested(Supplier<Place> place, Supplier<T> work) {
+    if (++nesting > Limits.NESTING) {
+      throw Limits.exceeded(place.get(), "queries are nested more than %d deep", Limits.NESTING);
+    }
+    try {
+      return work.get();
+    } finally {
+      nesting--;
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package io.freshet.sql.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.core.value.Type;
+import io.freshet.sql.algebra.Obstacle;
+import io.freshet.sql.algebra.Ordering;
+import io.freshet.sql.algebra.Terms;
+import io.freshet.sql.parse.Form;
+import io.freshet.sql.parse.ParsedQuery;
+import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.WindowCall.Frame;
+import io.freshet.sql.plan.WindowCall.Kind;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlWindow;
+import org.jspecify.annotations.Nullable;
+
+/** Binds a call with OVER. */
+final class WindowBinder {
+  /** More rows than any partition has, and few enough that sums of distances cannot overflow. */
+  private static final long FARTHEST = 1L << 60;
+
+  private final Operations operations;
+  private final ExpressionBinder expressions;
+  private final List<SqlNode> namedWindows;
+
+  WindowBinder(Operations operations, ExpressionBinder expressions, List<SqlNode> namedWindows) {
+    this.operations = operations;
+    this.expressions = expressions;
+    this.namedWindows = namedWindows;
+  }
+
+  WindowUse bind(FunctionCall call, SqlNode over) {
+    SqlWindow definition = over instanceof SqlWindow written ? written : named(over);
+    WindowUse.Window window = window(definition);
+    Frame frame = frame(definition);
+    if (AggregateBinder.isAggregate(call.name())) {
+      AggregateUse aggregate = new AggregateBinder(operations, expressions).bind(call);
+      return new WindowUse(Kind.AGGREGATE, List.of(), aggregate, window, frame, aggregate.type());
+    }
+    Kind kind =
+        Arrays.stream(Kind.values())
+            .filter(
+                k -> k != Kind.AGGREGATE && k.name().toLowerCase(Locale.ROOT).equals(call.name()))
+            .findFirst()
+            .orElseThrow(
+                () -> new Obstacle(call.name() + "() is not supported over a window", null));
+    List<Expression> arguments = expressions.all(call.arguments());
+    operations.requireNoUserFunction(call, arguments);
+    if (arguments.size() == 3) {
+      List<Expression> alike = operations.unify(List.of(arguments.get(0), arguments.get(2)));
+      arguments.set(0, alike.get(0));
+      arguments.set(2, alike.get(1));
+    }
+    int number = kind == Kind.NTILE ? 0 : 1;
+    if (arguments.size() > number) {
+      arguments.set(number, operations.cast(arguments.get(number), Type.INTEGER));
+    }
+    arguments.replaceAll(operations::typed);
+    Type type =
+        switch (kind) {
+          case ROW_NUMBER, RANK, DENSE_RANK -> Type.BIGINT;
+          case PERCENT_RANK, CUME_DIST -> Type.DOUBLE;
+          default -> Operations.withoutModifiers(arguments.get(0).type());
+        };
+    boolean framed = kind == Kind.FIRST_VALUE || kind == Kind.LAST_VALUE || kind == Kind.NTH_VALUE;
+    return new WindowUse(kind, arguments, null, window, framed ? frame : Frame.DEFAULT, type);
+  }
+
+  private SqlWindow named(SqlNode name) {
+    return namedWindows.stream()
+        .map(SqlWindow.class::cast)
+        .filter(
+            w -> ParsedQuery.name(requireNonNull(w.getDeclName())).equals(ParsedQuery.name(name)))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private WindowUse.Window window(SqlWindow definition) {
+    List<Expression> partition = expressions.all(definition.getPartitionList());
+    partition.replaceAll(operations::typed);
+    List<Ordering> order = expressions.orderings(definition.getOrderList());
+    SqlIdentifier base = definition.getRefName();
+    if (base == null) {
+      return new WindowUse.Window(partition, order);
+    }
+    WindowUse.Window inherited = window(named(base));
+    return new WindowUse.Window(inherited.partition(), Terms.concat(inherited.order(), order));
+  }
+
+  private Frame frame(SqlWindow definition) {
+    SqlNode start = definition.getLowerBound();
+    SqlNode end = definition.getUpperBound();
+    return start == null || end == null
+        ? Frame.DEFAULT
+        : new Frame(!definition.isRows(), offset(start), offset(end));
+  }
+
+  private @Nullable Long offset(SqlNode bound) {
+    if (!(bound instanceof SqlCall directed)) {
+      return SqlWindow.isCurrentRow(bound) ? Long.valueOf(0) : null;
+    }
+    SqlNode distance = directed.operand(0);
+    if (Form.label(distance).equals("range")) {
+      throw new Obstacle(
+          "a RANGE frame with a distance is not supported",
+          "use ROWS or GROUPS, or a subquery with BETWEEN");
+    }
+    Long count = expressions.count(Form.operand(distance, 0), "a frame's distance");
+    if (count == null) {
+      throw new Obstacle("a frame's distance is NULL", null);
+    }
+    return Math.min(count, FARTHEST) * (bound.getKind() == SqlKind.PRECEDING ? -1 : 1);
+  }
+}

@@ -1,0 +1,41 @@
+package io.freshet.sql.file;
+
+import io.freshet.core.target.ViewName;
+import io.freshet.core.target.ViewTable;
+import io.freshet.sql.token.Place;
+import io.freshet.sql.token.Token;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One view as its file defines it.
+ *
+ * @param place that of its name
+ * @param columnNames the names given after its own, which replace the first ones of the query
+ * @param query at least one token
+ */
+public record ViewDefinition(
+    ViewName name,
+    Place place,
+    List<Token> columnNames,
+    List<Token> query,
+    List<ViewTable.Index> indexes) {
+
+  /** Whether a query or an index means this view by a name. No schema stands for {@code public}. */
+  public boolean isNamed(@Nullable String schema, String table) {
+    return name.name().equals(table)
+        && Objects.requireNonNullElse(name.schema(), "public")
+            .equals(Objects.requireNonNullElse(schema, "public"));
+  }
+
+  ViewDefinition withIndex(ViewTable.Index index) {
+    return new ViewDefinition(
+        name,
+        place,
+        columnNames,
+        query,
+        Stream.concat(indexes.stream(), Stream.of(index)).toList());
+  }
+}

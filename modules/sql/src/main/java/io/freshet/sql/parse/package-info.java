@@ -1,0 +1,8 @@
+/**
+ * A query's tokens as a Calcite syntax tree. What Calcite lacks or reads otherwise than PostgreSQL
+ * is first respelled as a {@link Form}.
+ */
+@NullMarked
+package io.freshet.sql.parse;
+
+import org.jspecify.annotations.NullMarked;
