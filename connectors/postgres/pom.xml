@@ -23,6 +23,11 @@
       <artifactId>postgresql</artifactId>
     </dependency>
     <dependency>
+      <!-- The driver's classes carry these annotations, and javac warns if it cannot find them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-api</artifactId>
     </dependency>

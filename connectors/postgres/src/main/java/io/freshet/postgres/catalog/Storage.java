@@ -72,6 +72,11 @@ public record Storage(
     return holdsRows() && !logsWholeRows() && (tableKey.isEmpty() || !key.containsAll(tableKey));
   }
 
+  /** Whether the server refuses updates and deletes of it while it is published. */
+  public boolean lacksIdentity() {
+    return needsIdentity(key);
+  }
+
   public boolean logsWholeRows() {
     return identity == 'f';
   }

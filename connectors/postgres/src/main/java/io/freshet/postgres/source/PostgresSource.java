@@ -16,6 +16,7 @@ import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
 import io.freshet.postgres.catalog.PostgresCatalog;
 import io.freshet.postgres.catalog.Relations;
+import io.freshet.postgres.catalog.Storage;
 import io.freshet.postgres.source.debezium.DebeziumStream;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -200,7 +202,10 @@ public final class PostgresSource implements Source {
           public void whileReading() {
             session.run(
                 "inspect the publication",
-                connection -> requireUnbroken(publication.isUnbroken(connection)));
+                connection -> {
+                  requireUnbroken(publication.isUnbroken(connection));
+                  requireWritable(connection);
+                });
           }
         };
     streams.removeIf(stream -> !stream.isRunning());
@@ -300,6 +305,18 @@ public final class PostgresSource implements Source {
     }
     streams.forEach(DebeziumStream::close);
     cuts.forEach(SnapshotCut::close);
+  }
+
+  /** The table's description need not have changed, so the stream ends for it to be unpublished. */
+  private void requireWritable(Connection connection) throws SQLException {
+    Optional<Storage> part = publication.unwritableMember(connection);
+    if (part.isPresent()) {
+      throw new RetriableException(
+          ErrorCode.REPLICA_IDENTITY_NEEDED,
+          part.get().sql() + " has lost its replica identity",
+          "ALTER TABLE " + part.get().sql() + " REPLICA IDENTITY FULL;",
+          null);
+    }
   }
 
   private void requireUnbroken(boolean unbroken) {

@@ -5,6 +5,7 @@ import io.freshet.core.error.FreshetException;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
 import io.freshet.postgres.catalog.Relations;
+import io.freshet.postgres.catalog.Storage;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -90,6 +92,18 @@ final class Publication {
     return state.complete()
         && !state.pipelineId().isEmpty()
         && (changed.isEmpty() || names(connection, changed).isEmpty());
+  }
+
+  /** A published table or partition that a migration has left without a replica identity. */
+  Optional<Storage> unwritableMember(Connection connection) throws SQLException {
+    for (long member : read(connection).members().keySet()) {
+      Optional<Storage> part =
+          Storage.tree(connection, member).stream().filter(Storage::lacksIdentity).findFirst();
+      if (part.isPresent()) {
+        return part;
+      }
+    }
+    return Optional.empty();
   }
 
   /** Makes these the members, in one transaction that leaves those that stay untouched. */

@@ -43,7 +43,7 @@ public final class SecureSockets extends LibPQFactory {
     }
 
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
       socket.close();
     }
 
@@ -53,12 +53,12 @@ public final class SecureSockets extends LibPQFactory {
     }
 
     @Override
-    public void setSoTimeout(int timeout) throws SocketException {
+    public synchronized void setSoTimeout(int timeout) throws SocketException {
       socket.setSoTimeout(timeout);
     }
 
     @Override
-    public int getSoTimeout() throws SocketException {
+    public synchronized int getSoTimeout() throws SocketException {
       return socket.getSoTimeout();
     }
 
@@ -68,7 +68,7 @@ public final class SecureSockets extends LibPQFactory {
     }
 
     @Override
-    public int getSendBufferSize() throws SocketException {
+    public synchronized int getSendBufferSize() throws SocketException {
       return socket.getSendBufferSize();
     }
 

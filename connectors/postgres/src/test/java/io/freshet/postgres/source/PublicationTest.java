@@ -117,6 +117,18 @@ class PublicationTest extends SourceFixture {
   }
 
   @Test
+  void aLostIdentityEndsTheStreamThoughTheTableLooksTheSame() {
+    database.execute("CREATE TABLE keyless (n int)");
+    capture("keyless");
+    Table known = table("keyless");
+    database.execute("ALTER TABLE keyless REPLICA IDENTITY DEFAULT");
+    assertThat(table("keyless")).isEqualTo(known);
+    assertThat(recorder.awaitFault())
+        .isInstanceOf(RetriableException.class)
+        .hasMessage("public.keyless has lost its replica identity");
+  }
+
+  @Test
   void anAlterationGivesUpOnABusyTable() throws SQLException {
     database.execute("CREATE TABLE keyless (n int)");
     try (Connection reader = database.connect()) {

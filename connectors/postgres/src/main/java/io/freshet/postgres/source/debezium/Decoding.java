@@ -1,6 +1,7 @@
 package io.freshet.postgres.source.debezium;
 
 import io.debezium.DebeziumException;
+import io.debezium.config.Configuration;
 import io.debezium.connector.common.CdcSourceTaskContext;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
 import io.debezium.connector.postgresql.PostgresSchema;
@@ -152,7 +153,11 @@ final class Decoding {
   private final class Layouts extends PostgresSchema {
     Layouts(PostgresConnectorConfig config) {
       super(
-          new CdcSourceTaskContext<>(config.getConfig(), config, Map.of()), null, null, null, null);
+          new CdcSourceTaskContext<>(Configuration.empty(), config, Map.of()),
+          null,
+          null,
+          null,
+          null);
     }
 
     @Override
