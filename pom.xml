@@ -135,6 +135,11 @@
       </dependency>
       <dependency>
         <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-server</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-server-common</artifactId>
         <version>${kafka.version}</version>
       </dependency>
@@ -243,6 +248,16 @@
         <groupId>io.trino.tpch</groupId>
         <artifactId>tpch</artifactId>
         <version>1.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.5</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-text</artifactId>
+        <version>1.11.0</version>
       </dependency>
       <!-- Libraries that our dependencies ask for in different versions. -->
       <dependency>

@@ -30,6 +30,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.slf4j.Logger;
@@ -140,6 +141,17 @@ public final class PostgresSource implements Source {
               .forEach(addedTables::add);
         });
     return leftOut;
+  }
+
+  @Override
+  public Set<TableName> unpublishable(List<Table> tables) {
+    return session.call(
+        "inspect the tables",
+        connection ->
+            Candidate.survey(connection, tables).stream()
+                .filter(table -> table.obstacle() != null || !table.lacking().isEmpty())
+                .map(Candidate::name)
+                .collect(Collectors.toSet()));
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A source, as one pipeline sees it. Its methods may be called from any thread, and connect again
@@ -29,6 +30,11 @@ public interface Source extends AutoCloseable {
    * @return the tables left out, each with the statements that would mend it
    */
   Map<TableName, String> publish(List<Table> tables, boolean mayAlter);
+
+  /**
+   * Those of the tables that {@link #publish} would have to alter or leave out. Changes nothing.
+   */
+  Set<TableName> unpublishable(List<Table> tables);
 
   /** Whether the log that is held for this pipeline goes on from a position without a gap. */
   boolean canResume(String pipelineId, Position position);

@@ -1,0 +1,132 @@
+package io.freshet.log.topic;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.core.value.Bytes;
+import io.freshet.log.frame.Frames;
+import io.freshet.log.frame.Message;
+import io.freshet.log.split.Fragments;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Reads the committed frames of a topic that has one partition and one writer. */
+public final class FrameReader implements AutoCloseable {
+  /** A frame, and the offset at which the next one is looked for. */
+  public record Frame(Bytes bytes, long nextOffset) {
+    public List<Message> messages() {
+      return Frames.decode(bytes.array());
+    }
+  }
+
+  private final Cluster cluster;
+  private final TopicPartition partition;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final List<byte[]> fragments = new ArrayList<>();
+
+  public FrameReader(Cluster cluster, String topic) {
+    this.cluster = cluster;
+    this.partition = new TopicPartition(topic, 0);
+    Map<String, Object> settings =
+        cluster.clientSettings(
+            // A request waits behind the fetch before it, so a seek costs up to this long.
+            Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100),
+            Map.of(
+                ConsumerConfig.ISOLATION_LEVEL_CONFIG,
+                "read_committed",
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                "none",
+                ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
+                false,
+                ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
+                false));
+    this.consumer =
+        KafkaFaults.calling(
+            cluster,
+            () ->
+                new KafkaConsumer<>(
+                    settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    consumer.assign(List.of(partition));
+  }
+
+  /** The oldest offset that has not been trimmed. */
+  public long startOffset() {
+    return KafkaFaults.calling(
+        cluster,
+        () -> requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition)));
+  }
+
+  /** The offset before which every transaction has ended. */
+  public long endOffset() {
+    return KafkaFaults.calling(
+        cluster, () -> requireNonNull(consumer.endOffsets(List.of(partition)).get(partition)));
+  }
+
+  public void seek(long offset) {
+    fragments.clear();
+    consumer.seek(partition, offset);
+  }
+
+  /** The frames that are here, or the first that come within the time. */
+  public List<Frame> poll(Duration timeout) {
+    return KafkaFaults.calling(
+        cluster,
+        () -> {
+          List<Frame> frames = new ArrayList<>();
+          for (ConsumerRecord<byte[], byte[]> record : consumer.poll(timeout)) {
+            // After a seek into the middle of a frame, its remaining fragments are passed over.
+            if (Fragments.index(record.value()) == fragments.size()) {
+              fragments.add(record.value());
+            }
+            if (fragments.size() == Fragments.count(record.value())) {
+              frames.add(new Frame(new Bytes(Fragments.join(fragments)), record.offset() + 1));
+              fragments.clear();
+            }
+          }
+          return frames;
+        });
+  }
+
+  /** Whether more frames are known to be waiting. A transaction's marker is no frame. */
+  public boolean isBehind() {
+    return consumer.currentLag(partition).orElse(0) > 1;
+  }
+
+  /**
+   * The last message of the topic's last frame. It looks back from the end in growing steps. Fence
+   * the writer first, or this may be outdated at once.
+   */
+  public Optional<Message> last() {
+    long start = startOffset();
+    long end = endOffset();
+    long from = end;
+    for (long step = 8; from > start; step *= 4) {
+      from = Math.max(start, end - step);
+      seek(from);
+      Frame last = null;
+      while (KafkaFaults.calling(cluster, () -> consumer.position(partition)) < end) {
+        for (Frame frame : poll(Duration.ofMillis(20))) {
+          last = frame;
+        }
+      }
+      if (last != null) {
+        List<Message> messages = last.messages();
+        return Optional.of(messages.get(messages.size() - 1));
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    consumer.close(CloseOptions.timeout(Duration.ZERO));
+  }
+}

@@ -1,0 +1,162 @@
+package io.freshet.log.topic;
+
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+
+/** Creates and trims a pipeline's topics. */
+public final class TopicAdmin implements AutoCloseable {
+  /** Trimming frees whole segments, and a broker that crashed reads the last one again. */
+  public static final int SEGMENT_BYTES = 64 << 20;
+
+  private static final int FIRST_CONTACT_MILLIS = 10_000;
+
+  private final Cluster cluster;
+  private final Topics topics;
+  private final Admin admin;
+
+  public TopicAdmin(Cluster cluster, Topics topics) {
+    this.cluster = cluster;
+    this.topics = topics;
+    Map<String, Object> settings =
+        cluster.clientSettings(Map.of(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, 20), Map.of());
+    this.admin = KafkaFaults.calling(cluster, () -> Admin.create(settings));
+  }
+
+  /** Creates the topics that are missing. They lose nothing by age or size, only by trimming. */
+  public void create() {
+    Map<String, Integer> wanted = new TreeMap<>(topics.topologyInputs());
+    wanted.put(topics.definitions(), 1);
+    wanted.put(topics.deltas(), 1);
+    Set<String> existing = existing();
+    checkPartitions(existing);
+    wanted.keySet().removeAll(existing);
+    Map<String, String> settings =
+        Map.of(
+            TopicConfig.CLEANUP_POLICY_CONFIG,
+            TopicConfig.CLEANUP_POLICY_DELETE,
+            TopicConfig.RETENTION_MS_CONFIG,
+            "-1",
+            TopicConfig.RETENTION_BYTES_CONFIG,
+            "-1",
+            TopicConfig.SEGMENT_BYTES_CONFIG,
+            String.valueOf(SEGMENT_BYTES));
+    List<NewTopic> missing = new ArrayList<>();
+    wanted.forEach(
+        (name, partitions) ->
+            missing.add(
+                new NewTopic(name, Optional.of(partitions), Optional.empty()).configs(settings)));
+    if (!missing.isEmpty()) {
+      KafkaFaults.calling(cluster, () -> admin.createTopics(missing).all().get());
+    }
+    if (topologyOffset().isEmpty()) {
+      commitFirstOffsets();
+    }
+  }
+
+  /**
+   * Sets a new pipeline's topology at the start of its inputs. It never resets an offset by itself,
+   * since that would hide a gap.
+   */
+  private void commitFirstOffsets() {
+    try (FrameReader changes = new FrameReader(cluster, topics.changes())) {
+      if (changes.endOffset() > 0) {
+        throw new FreshetException(
+            ErrorCode.KAFKA_FAILED,
+            "Kafka no longer has the offsets of the group " + topics.application(),
+            "They expire while Freshet is stopped: raise the brokers' offsets.retention.minutes. Then delete the topics that start with "
+                + topics.pipeline()
+                + "- and start again, which reloads the views.");
+      }
+    }
+    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+    topics
+        .topologyInputs()
+        .forEach(
+            (topic, partitions) ->
+                IntStream.range(0, partitions)
+                    .forEach(
+                        i -> offsets.put(new TopicPartition(topic, i), new OffsetAndMetadata(0))));
+    KafkaFaults.calling(
+        cluster, () -> admin.alterConsumerGroupOffsets(topics.application(), offsets).all().get());
+  }
+
+  /** The offset up to which the topology has read the changes topic; empty if Kafka has none. */
+  public OptionalLong topologyOffset() {
+    OffsetAndMetadata offset = topologyOffsets().get(new TopicPartition(topics.changes(), 0));
+    return offset == null ? OptionalLong.empty() : OptionalLong.of(offset.offset());
+  }
+
+  /**
+   * Deletes what every reader has read.
+   *
+   * @param bookmarkOffset where capture's last frame starts, which it needs at its next start
+   * @param sinkOffset the target's checkpoint
+   */
+  public void trim(long bookmarkOffset, long sinkOffset) {
+    Map<TopicPartition, RecordsToDelete> before = new HashMap<>();
+    topologyOffsets()
+        .forEach(
+            (partition, read) -> {
+              long limit =
+                  partition.topic().equals(topics.changes()) ? bookmarkOffset : Long.MAX_VALUE;
+              before.put(partition, RecordsToDelete.beforeOffset(Math.min(read.offset(), limit)));
+            });
+    before.put(new TopicPartition(topics.deltas(), 0), RecordsToDelete.beforeOffset(sinkOffset));
+    KafkaFaults.calling(cluster, () -> admin.deleteRecords(before).all().get());
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+
+  private Map<TopicPartition, OffsetAndMetadata> topologyOffsets() {
+    return KafkaFaults.calling(
+        cluster,
+        () ->
+            admin
+                .listConsumerGroupOffsets(topics.application())
+                .partitionsToOffsetAndMetadata()
+                .get());
+  }
+
+  private void checkPartitions(Set<String> existing) {
+    String count =
+        existing.stream()
+            .filter(name -> name.startsWith(topics.exchangePrefix()))
+            .map(name -> name.substring(topics.exchangePrefix().length()))
+            .findAny()
+            .orElse("1");
+    if (existing.contains(topics.changes()) && !count.equals(String.valueOf(topics.partitions()))) {
+      throw new FreshetException(
+          ErrorCode.BAD_SETTING,
+          "the pipeline %s was created with --partitions %s, not %d"
+              .formatted(topics.pipeline(), count, topics.partitions()),
+          "Give --partitions %s. To change the number, start afresh with an empty --data-dir and, on your own Kafka cluster, without the pipeline's topics."
+              .formatted(count));
+    }
+  }
+
+  private Set<String> existing() {
+    ListTopicsOptions quickly = new ListTopicsOptions().timeoutMs(FIRST_CONTACT_MILLIS);
+    return KafkaFaults.calling(cluster, () -> admin.listTopics(quickly).names().get());
+  }
+}
