@@ -1,0 +1,192 @@
+package io.freshet.topology.dataflow;
+
+import io.freshet.core.json.Json;
+import io.freshet.core.row.Row;
+import io.freshet.core.row.RowSum;
+import io.freshet.core.row.WeightedRow;
+import io.freshet.log.definition.PlannedGeneration;
+import io.freshet.log.frame.Message;
+import io.freshet.sql.expression.EvaluationException;
+import io.freshet.sql.expression.Evaluator;
+import io.freshet.sql.expression.ExpressionCompiler;
+import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.Plan;
+import io.freshet.sql.plan.Program;
+import io.freshet.topology.operator.Operators;
+import io.freshet.topology.operator.Routing;
+import io.freshet.topology.task.Exchange;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.zip.CRC32C;
+
+/**
+ * One generation's plan, compiled. Nodes are numbered as the plan alone decides, so every task
+ * numbers them alike. It holds no state of the view's.
+ */
+public final class Dataflow {
+  /** The node that gathers a generation's output in the first partition. */
+  static final int OUTPUT = -1;
+
+  static final int ROWS = 0;
+  static final int ERRORS = 1;
+
+  private final long generation;
+  private final int partitions;
+  private final Exchange exchange;
+  private final ExpressionCompiler compiler;
+  private final Map<Plan, Node> byPlan = new LinkedHashMap<>();
+  private final List<Node> nodes = new ArrayList<>();
+  private final Map<Plan.Leaf, Node> leaves = new LinkedHashMap<>();
+  private final Node root;
+
+  public Dataflow(PlannedGeneration planned, int partitions, Exchange exchange) {
+    Program program = Json.read(planned.program(), Program.class);
+    this.generation = planned.id();
+    this.partitions = partitions;
+    this.exchange = exchange;
+    this.compiler = new ExpressionCompiler(program.timeZone());
+    this.root = compile(program.plan());
+  }
+
+  /** Takes the changes of one of a plan's leaves. */
+  public interface Entrance {
+    void push(List<WeightedRow> rows, long epoch);
+  }
+
+  /** An entrance for each leaf, in the plan's order. */
+  public Map<Plan.Leaf, Entrance> entrances() {
+    Map<Plan.Leaf, Entrance> entrances = new LinkedHashMap<>();
+    leaves.forEach(
+        (leaf, node) ->
+            entrances.put(leaf, (rows, epoch) -> emit(node, rows, new Errors(), epoch)));
+    return entrances;
+  }
+
+  /** Sends the plan's constant rows on their way. It is done once, when the generation starts. */
+  public void pushConstants(long epoch) {
+    leaves.forEach(
+        (leaf, node) -> {
+          if (leaf instanceof Plan.Values values) {
+            Errors errors = new Errors();
+            emit(node, evaluate(values, errors), errors, epoch);
+          }
+        });
+  }
+
+  long generation() {
+    return generation;
+  }
+
+  int depth() {
+    return root.level;
+  }
+
+  Node node(int id) {
+    return nodes.get(id);
+  }
+
+  List<Node> operators() {
+    return nodes.stream().filter(node -> node.operator != null).toList();
+  }
+
+  /** Carries a node's output, and its errors, to the next operators or to the view's output. */
+  void emit(Node node, List<WeightedRow> rows, Errors errors, long epoch) {
+    pass(node, rows, errors, epoch);
+    send(0, OUTPUT, ERRORS, errors.toList(), epoch);
+  }
+
+  private void pass(Node node, List<WeightedRow> rows, Errors errors, long epoch) {
+    if (rows.isEmpty()) {
+      return;
+    }
+    if (node == root) {
+      send(0, OUTPUT, ROWS, rows, epoch);
+    }
+    for (Node.Edge edge : node.consumers) {
+      Node next = edge.target();
+      if (next.operator == null) {
+        pass(next, next.transform.apply(rows, errors), errors, epoch);
+      } else {
+        route(next.operator.routing(edge.input()), edge, rows, epoch);
+      }
+    }
+  }
+
+  private void route(Routing routing, Node.Edge edge, List<WeightedRow> batch, long epoch) {
+    // Summing drops the updates that touch no column of interest, and merges equal rows.
+    RowSum sum = new RowSum();
+    sum.addAll(batch);
+    List<WeightedRow> rows = sum.toList();
+    if (partitions > 1 && routing instanceof Routing.ByKey byKey) {
+      Map<Integer, List<WeightedRow>> shares = new TreeMap<>();
+      for (WeightedRow row : rows) {
+        int partition = partitionOf(byKey.key().apply(row.row()));
+        shares.computeIfAbsent(partition, unused -> new ArrayList<>()).add(row);
+      }
+      shares.forEach((to, share) -> send(to, edge.target().id, edge.input(), share, epoch));
+      return;
+    }
+    int receivers = routing instanceof Routing.Everywhere ? partitions : 1;
+    for (int to = 0; to < receivers; to++) {
+      send(to, edge.target().id, edge.input(), rows, epoch);
+    }
+  }
+
+  /** State lies where this sends it, so the hash is part of the stored format. */
+  private int partitionOf(byte[] key) {
+    CRC32C hash = new CRC32C();
+    hash.update(key);
+    return (int) (hash.getValue() % partitions);
+  }
+
+  private void send(int partition, int node, int input, List<WeightedRow> rows, long epoch) {
+    if (!rows.isEmpty()) {
+      exchange.send(partition, new Message.Batch(epoch, generation, node, input, rows, null));
+    }
+  }
+
+  private List<WeightedRow> evaluate(Plan.Values values, Errors errors) {
+    List<WeightedRow> rows = new ArrayList<>();
+    for (List<Expression> expressions : values.rows()) {
+      try {
+        List<Evaluator> columns = expressions.stream().map(compiler::compile).toList();
+        rows.add(new WeightedRow(Transform.evaluate(columns, Row.EMPTY), 1));
+      } catch (EvaluationException e) {
+        errors.add(e.getMessage(), Row.EMPTY, List.of(), 1);
+      }
+    }
+    return rows;
+  }
+
+  private Node compile(Plan plan) {
+    Node known = byPlan.get(plan);
+    if (known != null) {
+      return known;
+    }
+    List<Node> inputs = plan.inputs().stream().map(this::compile).toList();
+    boolean linear =
+        plan instanceof Plan.Leaf
+            || plan instanceof Plan.Filter
+            || plan instanceof Plan.Project
+            || plan instanceof Plan.Union;
+    int below = inputs.stream().mapToInt(input -> input.level).max().orElse(0);
+    Node node =
+        new Node(
+            nodes.size(),
+            linear ? below : below + 1,
+            linear ? null : Operators.create(plan, compiler),
+            Transform.of(plan, compiler));
+    for (int input = 0; input < inputs.size(); input++) {
+      inputs.get(input).consumers.add(new Node.Edge(node, input));
+    }
+    nodes.add(node);
+    byPlan.put(plan, node);
+    if (plan instanceof Plan.Leaf leaf) {
+      leaves.put(leaf, node);
+    }
+    return node;
+  }
+}

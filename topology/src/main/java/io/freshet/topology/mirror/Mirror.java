@@ -1,0 +1,217 @@
+package io.freshet.topology.mirror;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.core.row.Row;
+import io.freshet.core.source.Change;
+import io.freshet.core.store.Store;
+import io.freshet.core.value.Timestamps;
+import io.freshet.log.frame.Message;
+import io.freshet.topology.task.Cell;
+import io.freshet.topology.task.Exchange;
+import io.freshet.topology.task.Fuel;
+import io.freshet.topology.task.Inbox;
+import io.freshet.topology.task.Space;
+import io.freshet.topology.task.Sweeper;
+import io.freshet.topology.task.Task;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The task that reads the changes topic. It numbers the epochs: one ends at each of capture's
+ * commits, and one more when a fill ends while the source is quiet.
+ */
+public final class Mirror implements Task {
+  /** Messages in capture's order. Each table's id is the lane of changes that wait for its load. */
+  private static final long MAIN_LANE = 0;
+
+  private final int partitions;
+  private final Exchange exchange;
+  private final Cell counters;
+  private final Inbox inbox;
+  private final Sweeper sweeper;
+  private final Tables tables;
+  private final Generations generations;
+
+  private long epoch = 1;
+
+  /** The last of capture's commits. Its time, which never goes back, is the clock. */
+  private Message.@Nullable Commit commit;
+
+  /** Whether changes have come since that commit, so that an epoch cannot end here. */
+  private boolean inTransaction;
+
+  /** Whether loads, fills and sweeps have had their piece of the current run. */
+  private boolean choresDone;
+
+  public Mirror(int partitions, Store store, Exchange exchange) {
+    this.partitions = partitions;
+    this.exchange = exchange;
+    counters = new Cell(Space.COUNTERS.of(store), 0);
+    inbox = new Inbox(Space.INBOX.of(store));
+    sweeper = new Sweeper(store);
+    tables = new Tables(store);
+    generations = new Generations(store, tables, partitions, exchange);
+    Row saved = counters.get();
+    if (saved != null) {
+      epoch = (Long) requireNonNull(saved.get(0));
+      inTransaction = (Boolean) requireNonNull(saved.get(1));
+      if (saved.get(2) instanceof Long position && saved.get(3) instanceof Long time) {
+        commit = new Message.Commit(position, Timestamps.toInstant(time));
+      }
+    }
+  }
+
+  @Override
+  public void receive(Message message) {
+    if (!(message instanceof Message.Bookmark)) {
+      inbox.add(MAIN_LANE, 0, message);
+    }
+  }
+
+  @Override
+  public boolean run(Fuel fuel) {
+    boolean going = true;
+    while (going && fuel.isLeft()) {
+      going = step(fuel);
+    }
+    return save();
+  }
+
+  /** Does one thing, and returns whether there was one to do in this run. */
+  public boolean step(Fuel fuel) {
+    if (!inbox.isEmpty(MAIN_LANE)) {
+      Message first = inbox.first(MAIN_LANE);
+      // Chores go before the end of an epoch, so that a small fill is whole within it.
+      if (!(first instanceof Message.Commit) || !doChores(fuel)) {
+        inbox.finishFirst(MAIN_LANE, handle(first, fuel.piece()));
+      }
+      return true;
+    }
+    if (canEndQuietly()) {
+      endEpoch(requireNonNull(commit));
+      return true;
+    }
+    return doChores(fuel);
+  }
+
+  /** Ends a run, and returns whether work is left. */
+  public boolean save() {
+    choresDone = false;
+    inbox.save();
+    counters.set(
+        Row.of(
+            epoch,
+            inTransaction,
+            commit == null ? null : commit.position(),
+            commit == null ? null : Timestamps.of(commit.time())));
+    return !inbox.isEmpty(MAIN_LANE) || hasChores() || canEndQuietly();
+  }
+
+  /** Returns the part of the message that is left for later, if any. */
+  private @Nullable Message handle(Message message, Fuel fuel) {
+    if (message instanceof Message.Changes changes) {
+      inTransaction = true;
+      if (isCurrent(tables.get(changes.table()))) {
+        return apply(changes, fuel);
+      }
+      inbox.add(changes.table(), 0, changes);
+    } else if (message instanceof Message.Commit next) {
+      inTransaction = false;
+      endEpoch(next);
+    } else if (message instanceof Message.Load load) {
+      return apply(
+          new Message.Changes(load.table(), load.rows().stream().map(Change::insert).toList()),
+          fuel);
+    } else if (message instanceof Message.Loaded loaded) {
+      tables.markLoaded(loaded.table());
+    } else if (message instanceof Message.Define define) {
+      for (long gone : tables.define(define.definition().tables())) {
+        inbox.clear(gone);
+        sweeper.add(gone);
+      }
+      generations.define(define.definition().generations(), clock(), epoch);
+    } else {
+      throw new IllegalArgumentException("not for the mirror: " + message.getClass());
+    }
+    return null;
+  }
+
+  private @Nullable Message apply(Message.Changes changes, Fuel fuel) {
+    List<Delta> deltas = new ArrayList<>();
+    List<Change> rest = tables.apply(changes.table(), changes.changes(), fuel, deltas);
+    generations.push(changes.table(), deltas, epoch, fuel);
+    return rest.isEmpty() ? null : new Message.Changes(changes.table(), rest);
+  }
+
+  /** Spends one piece of fuel a run on chores, so that live views keep their pace meanwhile. */
+  private boolean doChores(Fuel whole) {
+    if (choresDone || !hasChores()) {
+      return false;
+    }
+    choresDone = true;
+    Fuel fuel = whole.piece();
+    while (fuel.isLeft() && hasChores()) {
+      TableState behind = tableBehind();
+      Fill unread = generations.unread();
+      if (behind != null) {
+        inbox.finishFirst(behind.id(), apply((Message.Changes) inbox.first(behind.id()), fuel));
+      } else if (unread != null) {
+        generations.read(unread, epoch, fuel);
+      } else {
+        sweeper.step(fuel);
+      }
+    }
+    return true;
+  }
+
+  private boolean hasChores() {
+    return sweeper.hasWork() || tableBehind() != null || generations.unread() != null;
+  }
+
+  /** A loaded table with changes that waited for the load. */
+  private @Nullable TableState tableBehind() {
+    for (TableState table : tables.all()) {
+      if (table.loaded() && !inbox.isEmpty(table.id())) {
+        return table;
+      }
+    }
+    return null;
+  }
+
+  private boolean isCurrent(TableState table) {
+    return table.loaded() && inbox.isEmpty(table.id());
+  }
+
+  private boolean fillsAreWhole() {
+    return generations.areFilling()
+        && generations.unread() == null
+        && tables.all().stream().allMatch(this::isCurrent);
+  }
+
+  private boolean canEndQuietly() {
+    return commit != null && !inTransaction && fillsAreWhole();
+  }
+
+  private void endEpoch(Message.Commit next) {
+    Instant clock = clock();
+    if (clock == null || next.time().isAfter(clock)) {
+      generations.tick(clock, next.time(), epoch);
+      clock = next.time();
+    }
+    commit = new Message.Commit(next.position(), clock);
+    if (fillsAreWhole()) {
+      generations.finishFills();
+    }
+    Message end = new Message.EpochEnd(epoch++, commit, generations.standings());
+    for (int partition = 0; partition < partitions; partition++) {
+      exchange.send(partition, end);
+    }
+  }
+
+  private @Nullable Instant clock() {
+    return commit == null ? null : commit.time();
+  }
+}

@@ -1,0 +1,39 @@
+package io.freshet.topology.mirror;
+
+import io.freshet.core.store.Store;
+import io.freshet.log.frame.Message;
+import io.freshet.topology.dataflow.Worker;
+import io.freshet.topology.task.Fuel;
+import io.freshet.topology.task.Task;
+import java.util.function.Consumer;
+
+/** The whole topology in one task, for a pipeline with one partition: no rows cross Kafka. */
+public final class MirrorWithWorker implements Task {
+  private final Worker worker;
+  private final Mirror mirror;
+
+  public MirrorWithWorker(Store mirrorStore, Store operatorStore, Consumer<Message> sink) {
+    worker = new Worker(0, 1, operatorStore, this::send, sink);
+    mirror = new Mirror(1, mirrorStore, this::send);
+  }
+
+  private void send(int partition, Message message) {
+    worker.receive(message);
+  }
+
+  @Override
+  public void receive(Message message) {
+    mirror.receive(message);
+  }
+
+  @Override
+  public boolean run(Fuel fuel) {
+    // The mirror makes more rows only once the worker is done with the last.
+    boolean outOfFuel = worker.work(fuel);
+    while (!outOfFuel && mirror.step(fuel)) {
+      outOfFuel = worker.work(fuel);
+    }
+    boolean mirrorHasWork = mirror.save();
+    return worker.save(fuel) || mirrorHasWork || outOfFuel;
+  }
+}

@@ -1,0 +1,19 @@
+package io.freshet.topology.task;
+
+import io.freshet.log.frame.Message;
+
+/**
+ * The work of one partition. Between two calls of {@link #run} all that it knows is in its store,
+ * so it may be built anew there.
+ */
+public interface Task {
+  /** Takes a message in, to be worked on by the next {@link #run}. */
+  void receive(Message message);
+
+  /**
+   * Works until nothing more can be done or the fuel is gone, and saves its state.
+   *
+   * @return whether work is left that needs no further message
+   */
+  boolean run(Fuel fuel);
+}

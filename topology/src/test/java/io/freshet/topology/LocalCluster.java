@@ -1,0 +1,107 @@
+package io.freshet.topology;
+
+import io.freshet.core.store.MemoryStore;
+import io.freshet.core.store.Store;
+import io.freshet.log.frame.Message;
+import io.freshet.log.split.SplittingStore;
+import io.freshet.topology.dataflow.Worker;
+import io.freshet.topology.mirror.Mirror;
+import io.freshet.topology.mirror.MirrorWithWorker;
+import io.freshet.topology.task.Exchange;
+import io.freshet.topology.task.Fuel;
+import io.freshet.topology.task.Task;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * The topology's tasks on stores in memory, with queues in place of topics. A seeded chance decides
+ * which task runs next, how much it hears first, and when it is built anew from its store.
+ */
+public final class LocalCluster {
+  private final Random chance;
+  private final long fuel;
+  private final List<Host> hosts = new ArrayList<>();
+  private final List<MemoryStore> stores = new ArrayList<>();
+
+  /** One task, and the messages on their way to it. */
+  private static final class Host {
+    final Supplier<Task> factory;
+    final Deque<Message> queue = new ArrayDeque<>();
+    Task task;
+    boolean unfinished;
+
+    Host(Supplier<Task> factory) {
+      this.factory = factory;
+      this.task = factory.get();
+    }
+  }
+
+  public LocalCluster(int partitions, long fuel, Random chance, Consumer<Message> sink) {
+    this.chance = chance;
+    this.fuel = fuel;
+    Store mirror = newStore();
+    if (partitions == 1) {
+      Store operators = newStore();
+      hosts.add(new Host(() -> new MirrorWithWorker(mirror, operators, sink)));
+      return;
+    }
+    Exchange exchange = (partition, message) -> hosts.get(1 + partition).queue.add(message);
+    hosts.add(new Host(() -> new Mirror(partitions, mirror, exchange)));
+    for (int i = 0; i < partitions; i++) {
+      int partition = i;
+      Store operators = newStore();
+      hosts.add(new Host(() -> new Worker(partition, partitions, operators, exchange, sink)));
+    }
+  }
+
+  /** Adds a message to the changes topic. */
+  public void send(Message message) {
+    hosts.get(0).queue.add(message);
+  }
+
+  /** Runs one task once, and returns whether any had something to do. */
+  public boolean step() {
+    List<Host> ready =
+        hosts.stream().filter(host -> host.unfinished || !host.queue.isEmpty()).toList();
+    if (ready.isEmpty()) {
+      return false;
+    }
+    Host host = ready.get(chance.nextInt(ready.size()));
+    if (chance.nextInt(200) == 0) {
+      host.task = host.factory.get();
+    }
+    for (int heard = chance.nextInt(4); heard > 0 && !host.queue.isEmpty(); heard--) {
+      host.task.receive(host.queue.remove());
+    }
+    host.unfinished = host.task.run(new Fuel(fuel));
+    return true;
+  }
+
+  public void settle() {
+    boolean busy = true;
+    while (busy) {
+      busy = step();
+    }
+  }
+
+  /** Builds every task anew, as after a crash. */
+  public void restart() {
+    hosts.forEach(host -> host.task = host.factory.get());
+  }
+
+  /** The number of entries in all stores. */
+  public int storedEntries() {
+    return stores.stream().mapToInt(MemoryStore::size).sum();
+  }
+
+  private Store newStore() {
+    MemoryStore store = new MemoryStore();
+    stores.add(store);
+    return new SplittingStore(store);
+  }
+}
