@@ -1,0 +1,72 @@
+package io.freshet.pipeline.capture;
+
+import java.time.Instant;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * What capture has written that later stages may not have reached, for telling lag and progress.
+ */
+public final class Backlog {
+  /** Past this many entries, new ones are left out: the oldest decide the lag. */
+  private static final int MAX_ENTRIES = 100_000;
+
+  private final NavigableMap<Long, Instant> oldestByPosition = new TreeMap<>();
+  private final NavigableMap<Long, Long> loadedRowsByOffset = new TreeMap<>();
+  private long loadedRows;
+  private long expectedRows;
+  private long bookmarkOffset;
+
+  /** When the oldest transaction after a position committed, if capture has read one. */
+  public synchronized Optional<Instant> oldestAfter(long position) {
+    return Optional.ofNullable(oldestByPosition.higherEntry(position)).map(Map.Entry::getValue);
+  }
+
+  /** Lets go of what the target has. */
+  public synchronized void forgetThrough(long position) {
+    oldestByPosition.headMap(position, true).clear();
+  }
+
+  /** How many rows of the load lie before an offset of the changes topic. */
+  public synchronized long loadedRowsBefore(long offset) {
+    Map.Entry<Long, Long> last = loadedRowsByOffset.lowerEntry(offset);
+    if (last == null) {
+      return 0;
+    }
+    loadedRowsByOffset.headMap(last.getKey(), false).clear();
+    return last.getValue();
+  }
+
+  /** About how many rows the load has in all. */
+  public synchronized long expectedRows() {
+    return Math.max(expectedRows, loadedRows);
+  }
+
+  /** Where the last frame starts; 0 until one is written. */
+  public synchronized long bookmarkOffset() {
+    return bookmarkOffset;
+  }
+
+  synchronized void startLoad(long estimate) {
+    loadedRowsByOffset.clear();
+    loadedRows = 0;
+    expectedRows = estimate;
+  }
+
+  synchronized void add(Outgoing.Frame frame, long offset) {
+    bookmarkOffset = offset;
+    Instant oldest = frame.oldest();
+    if (oldest != null && oldestByPosition.size() < MAX_ENTRIES) {
+      oldestByPosition.put(frame.bookmark().position().order(), oldest);
+    }
+    loadedRows += frame.loadedRows();
+    if (frame.loadedRows() > 0) {
+      loadedRowsByOffset.put(offset, loadedRows);
+    }
+    if (frame.bookmark().loading().isEmpty()) {
+      expectedRows = loadedRows;
+    }
+  }
+}

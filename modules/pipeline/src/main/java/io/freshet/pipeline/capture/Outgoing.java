@@ -1,0 +1,301 @@
+package io.freshet.pipeline.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.core.catalog.TableName;
+import io.freshet.core.row.Row;
+import io.freshet.core.source.Change;
+import io.freshet.core.source.ChangeListener;
+import io.freshet.core.source.Cut;
+import io.freshet.core.source.Position;
+import io.freshet.log.definition.MirroredTable;
+import io.freshet.log.frame.Message;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers what the stream and the load bring, for the thread that writes frames. Whatever has
+ * committed while the last frame was being written becomes the next epoch, so epochs are small when
+ * traffic is light and grow under a backlog. A full buffer blocks those who fill it.
+ */
+final class Outgoing implements ChangeListener {
+  /** Of heap. A frame takes about a fifth of that. */
+  private static final long MAX_BYTES = 4 << 20;
+
+  private static final long NO_TRANSACTION = 0;
+
+  /**
+   * A frame to write.
+   *
+   * @param oldest when the first of its whole transactions committed; null if it has none
+   */
+  record Frame(
+      List<Message> messages,
+      Message.Bookmark bookmark,
+      @Nullable Instant oldest,
+      long loadedRows) {}
+
+  /** Changes by table. Their order across tables means nothing within an epoch. */
+  private static final class Changes {
+    final Map<Long, List<Change>> byTable = new LinkedHashMap<>();
+    long bytes;
+
+    void moveTo(Changes other) {
+      byTable.forEach((table, changes) -> other.of(table).addAll(changes));
+      other.bytes += bytes;
+      clear();
+    }
+
+    void moveTo(List<Message> messages) {
+      byTable.forEach((table, changes) -> messages.add(new Message.Changes(table, changes)));
+      clear();
+    }
+
+    List<Change> of(long table) {
+      return byTable.computeIfAbsent(table, unused -> new ArrayList<>());
+    }
+
+    private void clear() {
+      byTable.clear();
+      bytes = 0;
+    }
+  }
+
+  private final Map<TableName, Long> tableIds = new HashMap<>();
+  private final Changes whole = new Changes();
+  private final Changes open = new Changes();
+  private final List<Message.Load> loads = new ArrayList<>();
+  private final Set<Long> misfits = new HashSet<>();
+
+  /** The bookmark of the last frame that was taken. */
+  private Message.Bookmark bookmark;
+
+  /** By table, how many changes of the bookmark's transaction will come again. */
+  private final Map<Long, Long> toSkip;
+
+  private @Nullable Cut cut;
+  private boolean loadIsRead;
+  private long transaction = NO_TRANSACTION;
+  private boolean cutShowsTransaction;
+  private Position position;
+  private @Nullable Instant oldest;
+  private @Nullable Instant newest;
+
+  /** The last commit that a frame has brought in this session. */
+  private long committed = Long.MIN_VALUE;
+
+  /** The positions at or after which an epoch is asked for. */
+  private final TreeSet<Long> marks = new TreeSet<>();
+
+  private @Nullable RuntimeException failure;
+  private boolean closed;
+
+  /** Starts at a bookmark. The cut is that of the bookmark's loading tables, if there are any. */
+  Outgoing(List<MirroredTable> tables, Message.Bookmark start, @Nullable Cut cut) {
+    tables.forEach(table -> tableIds.put(table.table().name(), table.id()));
+    this.bookmark = start;
+    this.position = start.position();
+    this.toSkip = new HashMap<>(start.sent());
+    this.cut = cut;
+  }
+
+  @Override
+  public synchronized void begin(long id) {
+    transaction = id;
+    cutShowsTransaction = cut != null && cut.includes(id);
+  }
+
+  @Override
+  public synchronized void change(TableName name, Change change) {
+    Long table = tableIds.get(name);
+    if (table == null || loadShows(table) || skips(table)) {
+      return;
+    }
+    while (!closed && whole.bytes + open.bytes >= MAX_BYTES) {
+      pause();
+    }
+    if (!closed) {
+      open.of(table).add(change);
+      open.bytes += change.footprint();
+      if (open.bytes >= MAX_BYTES) {
+        notifyAll();
+      }
+    }
+  }
+
+  @Override
+  public synchronized void commit(Position end, Instant time) {
+    // No epoch may end between the parts of a transaction that was cut short by a crash.
+    if (closed || (isPartlySent() && transaction != bookmark.transaction())) {
+      return;
+    }
+    open.moveTo(whole);
+    toSkip.clear();
+    position = end;
+    oldest = oldest == null ? time : oldest;
+    newest = time;
+    notifyAll();
+  }
+
+  @Override
+  public synchronized void misfit(TableName name) {
+    Long table = tableIds.get(name);
+    if (table != null && !loadShows(table)) {
+      misfits.add(table);
+      close();
+    }
+  }
+
+  @Override
+  public synchronized void failed(RuntimeException fault) {
+    if (!closed) {
+      failure = fault;
+      close();
+    }
+  }
+
+  /** Adds rows of a load, once the last have been taken. Returns false if that will never be. */
+  synchronized boolean load(long table, List<Row> rows) {
+    while (!closed && !loads.isEmpty()) {
+      pause();
+    }
+    loads.add(new Message.Load(table, rows));
+    notifyAll();
+    return !closed;
+  }
+
+  synchronized void finishLoad() {
+    loadIsRead = true;
+    notifyAll();
+  }
+
+  /**
+   * Asks for an epoch at or after a mark. Transactions without changes end none otherwise, or a
+   * target in the source's database would feed the pipeline its own commits for ever.
+   */
+  synchronized void expect(Position mark) {
+    if (mark.order() > committed) {
+      marks.add(mark.order());
+    }
+    notifyAll();
+  }
+
+  /** Waits for a frame's worth. Returns null if the time passes first, or once closed. */
+  synchronized @Nullable Frame take(Duration timeout) throws InterruptedException {
+    if (!closed && !hasFrame()) {
+      wait(timeout.toMillis());
+    }
+    if (closed || !hasFrame()) {
+      return null;
+    }
+    notifyAll();
+    List<Message> messages = new ArrayList<>(loads);
+    long loadedRows = loads.stream().mapToLong(load -> load.rows().size()).sum();
+    loads.clear();
+    Instant first = hasEpoch() ? oldest : null;
+    if (hasEpoch()) {
+      takeEpoch(messages);
+    } else if (open.bytes >= MAX_BYTES) {
+      takePart(messages);
+    }
+    if (canFinishLoad()) {
+      bookmark.loading().forEach(table -> messages.add(new Message.Loaded(table)));
+      bookmark = bookmark.withLoading(List.of());
+      cut = null;
+    }
+    messages.add(bookmark);
+    return new Frame(messages, bookmark, first, loadedRows);
+  }
+
+  synchronized void close() {
+    closed = true;
+    notifyAll();
+  }
+
+  synchronized void throwIfFailed() {
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  synchronized boolean isClosed() {
+    return closed;
+  }
+
+  /** The tables whose rows in the log no longer fit their mirrors. */
+  synchronized Set<Long> misfits() {
+    return Set.copyOf(misfits);
+  }
+
+  private void takeEpoch(List<Message> messages) {
+    whole.moveTo(messages);
+    messages.add(new Message.Commit(position.order(), requireNonNull(newest)));
+    bookmark = new Message.Bookmark(position, bookmark.loading(), NO_TRANSACTION, Map.of());
+    committed = position.order();
+    marks.headSet(committed, true).clear();
+    oldest = null;
+    newest = null;
+  }
+
+  /** Takes what has come of a transaction that is too large to hold. */
+  private void takePart(List<Message> messages) {
+    Map<Long, Long> sent = new HashMap<>(bookmark.sent());
+    open.byTable.forEach((table, changes) -> sent.merge(table, (long) changes.size(), Long::sum));
+    open.moveTo(messages);
+    bookmark = new Message.Bookmark(bookmark.position(), bookmark.loading(), transaction, sent);
+  }
+
+  private boolean hasFrame() {
+    return !loads.isEmpty() || hasEpoch() || open.bytes >= MAX_BYTES || canFinishLoad();
+  }
+
+  private boolean hasEpoch() {
+    return newest != null
+        && (!whole.byTable.isEmpty()
+            || !bookmark.sent().isEmpty()
+            || open.bytes >= MAX_BYTES
+            || marks.floor(position.order()) != null);
+  }
+
+  /** The loaded rows agree with the other tables only once the stream has come to the cut. */
+  private boolean canFinishLoad() {
+    return cut != null && loadIsRead && loads.isEmpty() && committed >= cut.position().order();
+  }
+
+  private boolean isPartlySent() {
+    return newest == null && !bookmark.sent().isEmpty();
+  }
+
+  private boolean loadShows(long table) {
+    return cutShowsTransaction && bookmark.loading().contains(table);
+  }
+
+  private boolean skips(long table) {
+    if (toSkip.isEmpty()
+        || transaction != bookmark.transaction()
+        || toSkip.getOrDefault(table, 0L) == 0) {
+      return false;
+    }
+    toSkip.merge(table, -1L, Long::sum);
+    return true;
+  }
+
+  private void pause() {
+    try {
+      wait();
+    } catch (InterruptedException e) {
+      // The change in hand is dropped, so nothing after it may be written.
+      Thread.currentThread().interrupt();
+      close();
+    }
+  }
+}

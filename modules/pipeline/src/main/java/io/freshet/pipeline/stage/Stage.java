@@ -1,0 +1,111 @@
+package io.freshet.pipeline.stage;
+
+import io.freshet.core.error.RetriableException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs attempts one after another on a thread of its own. An attempt starts from what is stored, so
+ * after a fault that may pass, a new one is all the recovery there is.
+ */
+public final class Stage implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Stage.class);
+  private static final long FIRST_PAUSE_MILLIS = 250;
+  private static final long LONGEST_PAUSE_MILLIS = 10_000;
+  private static final long STOP_MILLIS = 10_000;
+
+  /** Works until it fails, is told to stop, or wants to start afresh. */
+  public interface Attempt {
+    void run() throws InterruptedException;
+  }
+
+  private final String name;
+  private final CountDownLatch stop = new CountDownLatch(1);
+  private volatile @Nullable Thread thread;
+  private volatile @Nullable String trouble;
+  private volatile long pauseMillis = FIRST_PAUSE_MILLIS;
+
+  public Stage(String name) {
+    this.name = name;
+  }
+
+  /** Starts the thread. A fault that will not pass ends it, and goes to {@code onFailure}. */
+  public void start(Attempt attempt, Consumer<Throwable> onFailure) {
+    Thread started = new Thread(() -> repeat(attempt, onFailure), "freshet-" + name);
+    started.setDaemon(true);
+    thread = started;
+    started.start();
+  }
+
+  public boolean isStopping() {
+    return stop.getCount() == 0;
+  }
+
+  /** Waits, and returns false if told to stop meanwhile. */
+  public boolean pause(Duration time) throws InterruptedException {
+    return !stop.await(time.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** Says that the current attempt has got something done. */
+  public void succeeded() {
+    if (trouble != null) {
+      LOG.info("The {} works again.", name);
+      trouble = null;
+      pauseMillis = FIRST_PAUSE_MILLIS;
+    }
+  }
+
+  /** The fault that is being retried, if any. */
+  public Optional<String> trouble() {
+    return Optional.ofNullable(trouble);
+  }
+
+  /**
+   * Waits a while for the attempt to end. What it has not committed is done again at next start.
+   */
+  @Override
+  public void close() {
+    stop.countDown();
+    Thread running = thread;
+    try {
+      if (running != null) {
+        running.join(STOP_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void repeat(Attempt attempt, Consumer<Throwable> onFailure) {
+    try {
+      while (!isStopping()) {
+        try {
+          attempt.run();
+        } catch (RetriableException fault) {
+          pauseAfter(fault);
+        }
+      }
+    } catch (InterruptedException | RuntimeException | Error fault) {
+      if (!isStopping()) {
+        onFailure.accept(fault);
+      }
+    }
+  }
+
+  private void pauseAfter(RetriableException fault) throws InterruptedException {
+    if (!isStopping() && !fault.getMessage().equals(trouble)) {
+      LOG.warn("The {} will try again: {}", name, fault.getMessage(), fault);
+    }
+    trouble = fault.getMessage();
+    long pause = pauseMillis;
+    if (pause(Duration.ofMillis(pause))) {
+      pauseMillis = Math.min(LONGEST_PAUSE_MILLIS, pause * 2);
+    }
+  }
+}
