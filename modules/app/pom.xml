@@ -32,8 +32,12 @@
       <artifactId>javalin</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.dataformat</groupId>
-      <artifactId>jackson-dataformat-yaml</artifactId>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
     </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>
@@ -56,6 +60,7 @@
   </dependencies>
 
   <build>
+    <finalName>freshet-app</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

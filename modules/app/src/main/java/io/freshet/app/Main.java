@@ -1,0 +1,16 @@
+package io.freshet.app;
+
+import io.freshet.app.command.Commands;
+import io.freshet.app.console.Shutdown;
+import io.freshet.app.console.Terminal;
+
+/** The {@code freshet} command. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    Shutdown shutdown = Shutdown.onSignal();
+    Terminal terminal = Terminal.ofProcess();
+    shutdown.exit(new Commands(terminal, System.getenv(), shutdown).execute(arguments));
+  }
+}

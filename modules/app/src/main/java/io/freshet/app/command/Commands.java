@@ -1,0 +1,188 @@
+package io.freshet.app.command;
+
+import io.freshet.app.console.Logging;
+import io.freshet.app.console.Shutdown;
+import io.freshet.app.console.Terminal;
+import io.freshet.app.http.Reports;
+import io.freshet.app.settings.Setting;
+import io.freshet.app.settings.Settings;
+import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Parses a command line, runs the command, and turns its outcome into an exit status. */
+public final class Commands {
+  private static final String JSON = "--json";
+  private static final String VERBOSE = "--verbose";
+  private static final String CONFIG = "--config";
+
+  private final Terminal terminal;
+  private final Map<String, String> environment;
+  private final Shutdown shutdown;
+
+  public Commands(Terminal terminal, Map<String, String> environment, Shutdown shutdown) {
+    this.terminal = terminal;
+    this.environment = environment;
+    this.shutdown = shutdown;
+  }
+
+  public int execute(String... arguments) {
+    List<String> words = List.of(arguments);
+    try {
+      ParseResult parsed = parse(arguments);
+      if (!CommandLine.printHelpIfRequested(parsed)) {
+        run(parsed);
+      }
+      return 0;
+    } catch (FreshetException error) {
+      return report(error, words);
+    } catch (InterruptedException | RuntimeException | StackOverflowError fault) {
+      return report(
+          new FreshetException(
+              ErrorCode.INTERNAL,
+              "Freshet met a fault of its own: " + fault,
+              "Run it again with --verbose, and report the output as a bug.",
+              fault),
+          words);
+    }
+  }
+
+  private ParseResult parse(String... arguments) {
+    CommandSpec root = CommandSpec.create().name("freshet");
+    root.usageMessage()
+        .description("Keeps materialized views fresh, at a cost set by what changed.")
+        .footer(
+            "",
+            "Exit status: 0 done; 1 a check or the pipeline failed; 2 a wrong call, file or query.");
+    root.addOption(help());
+    for (Subcommand command :
+        List.of(
+            new DemoCommand(),
+            new RunCommand(),
+            new ExplainCommand(),
+            new StatusCommand(),
+            new WaitCommand())) {
+      root.addSubcommand(null, specOf(command));
+    }
+    CommandLine line =
+        new CommandLine(root)
+            .setOut(terminal.out())
+            .setErr(terminal.err())
+            .setExpandAtFiles(false)
+            .setUsageHelpWidth(100)
+            .setUsageHelpLongOptionsMaxWidth(26);
+    try {
+      return line.parseArgs(arguments);
+    } catch (ParameterException e) {
+      throw usageError(e, arguments);
+    }
+  }
+
+  private void run(ParseResult parsed) throws InterruptedException {
+    ParseResult given = parsed.subcommand();
+    if (given == null) {
+      parsed.commandSpec().commandLine().usage(terminal.err());
+      throw new FreshetException(ErrorCode.BAD_USAGE, "no command is given", "Try `freshet demo`.");
+    }
+    Logging.toConsole(terminal, given.hasMatchedOption(VERBOSE));
+    Map<Setting, String> flags = new EnumMap<>(Setting.class);
+    for (Setting setting : Setting.values()) {
+      OptionSpec option = given.matchedOption(setting.flag());
+      if (option != null) {
+        flags.put(setting, String.valueOf(option.<Object>getValue()));
+      }
+    }
+    Settings settings =
+        new Settings(flags, environment, given.<@Nullable Path>matchedOptionValue(CONFIG, null));
+    ((Subcommand) given.commandSpec().userObject())
+        .run(new Invocation(settings, terminal, shutdown, given.hasMatchedOption(JSON)));
+  }
+
+  private static CommandSpec specOf(Subcommand command) {
+    CommandSpec spec = CommandSpec.forAnnotatedObject(command);
+    spec.usageMessage().sortOptions(false).abbreviateSynopsis(true);
+    for (Setting setting : Setting.values()) {
+      String label = setting.label();
+      OptionSpec.Builder option =
+          OptionSpec.builder(setting.flag())
+              .description(setting.help())
+              .hidden(!command.settings().contains(setting));
+      spec.addOption(
+          (label == null ? option.type(boolean.class) : option.type(String.class).paramLabel(label))
+              .build());
+    }
+    spec.addOption(
+        OptionSpec.builder(CONFIG)
+            .type(Path.class)
+            .paramLabel("FILE")
+            .description("The settings file. Default: freshet.yaml, if there is one.")
+            .build());
+    if (command.reports()) {
+      spec.addOption(
+          OptionSpec.builder(JSON).description("Print only JSON on standard output.").build());
+    }
+    return spec.addOption(
+            OptionSpec.builder(VERBOSE)
+                .description("Show stack traces and the libraries' warnings.")
+                .build())
+        .addOption(help());
+  }
+
+  private static OptionSpec help() {
+    return OptionSpec.builder("-h", "--help")
+        .usageHelp(true)
+        .description("Show this help.")
+        .build();
+  }
+
+  private static FreshetException usageError(ParameterException error, String... arguments) {
+    String message = String.valueOf(error.getMessage());
+    for (int i = 0; i < arguments.length; i++) {
+      // The parser quotes what it does not understand, which may be a secret.
+      String value = arguments[i].replaceFirst("^--[\\w-]+=", "");
+      boolean token =
+          arguments[Math.max(0, i - 1)].contains("token")
+              || arguments[i].matches("--\\S*token\\S*=.+");
+      if (!value.isEmpty() && !value.startsWith("--")) {
+        message = message.replace(value, token ? "***" : new DatabaseUrl(value).toString());
+      }
+    }
+    String fix = "See `" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`.";
+    if (error instanceof UnmatchedArgumentException unmatched
+        && !unmatched.getSuggestions().isEmpty()) {
+      fix = "Did you mean " + unmatched.getSuggestions().get(0) + "? " + fix;
+    }
+    return new FreshetException(ErrorCode.BAD_USAGE, message, fix);
+  }
+
+  private int report(FreshetException error, List<String> words) {
+    if (words.contains(JSON)) {
+      terminal.out().println(Reports.error(error).toPrettyString());
+    }
+    terminal
+        .err()
+        .println(
+            Terminal.inert(
+                "error: %s\n  fix: %s\n code: %s"
+                    .formatted(indented(error.getMessage()), indented(error.fix()), error.code())));
+    if (words.contains(VERBOSE)) {
+      error.printStackTrace(terminal.err());
+    }
+    return error.code().exitStatus();
+  }
+
+  private static String indented(String text) {
+    return text.replace("\n", "\n       ");
+  }
+}

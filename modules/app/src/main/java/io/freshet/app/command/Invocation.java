@@ -1,0 +1,20 @@
+package io.freshet.app.command;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.freshet.app.console.Shutdown;
+import io.freshet.app.console.Terminal;
+import io.freshet.app.settings.Settings;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** What a command is run with. */
+record Invocation(Settings settings, Terminal terminal, Shutdown shutdown, boolean json) {
+  /** Prints a report as JSON if that was asked for, and else as the lines. */
+  void report(JsonNode report, Supplier<List<String>> lines) {
+    if (json) {
+      terminal.out().println(report.toPrettyString());
+    } else {
+      lines.get().forEach(line -> terminal.out().println(Terminal.inert(line)));
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.freshet.app.command;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.freshet.app.http.ApiClient;
+import io.freshet.app.settings.Setting;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "wait",
+    description = "Returns once the views show all that the source has committed by now.")
+final class WaitCommand implements Subcommand {
+  private static final Pattern DURATION =
+      Pattern.compile("(\\d{1,6}(?:\\.\\d{1,3})?) ?(ms|s|m|min|h|)");
+
+  @Parameters(paramLabel = "VIEW", description = "The views to wait for. Default: all.")
+  private List<String> views = new ArrayList<>();
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "Such as 500ms, 90s, 5m or 1h. Default: 60s.")
+  private String timeout = "60s";
+
+  @Override
+  public List<Setting> settings() {
+    return List.of(Setting.HTTP, Setting.HTTP_TOKEN);
+  }
+
+  @Override
+  public void run(Invocation invocation) throws InterruptedException {
+    JsonNode report = new ApiClient(invocation.settings().http()).await(views, timeout());
+    int count = report.path("views").size();
+    invocation.report(
+        report, () -> List.of(count + (count == 1 ? " view is" : " views are") + " up to date."));
+  }
+
+  private Duration timeout() {
+    Matcher parts = DURATION.matcher(timeout);
+    if (!parts.matches()) {
+      throw new FreshetException(
+          ErrorCode.BAD_USAGE,
+          "--timeout " + timeout + " is not a time",
+          "Give one such as 500ms, 90s, 5m or 1h.");
+    }
+    Duration unit =
+        switch (parts.group(2)) {
+          case "ms" -> Duration.ofMillis(1);
+          case "m", "min" -> Duration.ofMinutes(1);
+          case "h" -> Duration.ofHours(1);
+          default -> Duration.ofSeconds(1);
+        };
+    return Duration.ofMillis(Math.round(Double.parseDouble(parts.group(1)) * unit.toMillis()));
+  }
+}

@@ -1,0 +1,104 @@
+package io.freshet.app.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
+import ch.qos.logback.classic.spi.Configurator;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import ch.qos.logback.core.AppenderBase;
+import ch.qos.logback.core.rolling.FixedWindowRollingPolicy;
+import ch.qos.logback.core.rolling.RollingFileAppender;
+import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
+import ch.qos.logback.core.spi.ContextAwareBase;
+import ch.qos.logback.core.util.FileSize;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.logging.LogManager;
+import org.slf4j.LoggerFactory;
+
+/** The console shows Freshet's own few lines. The libraries' warnings go to a file. */
+public final class Logging extends ContextAwareBase implements Configurator {
+  private static final String OURS = "io.freshet";
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneId.systemDefault());
+
+  /** Logback calls this, and stays silent until a command says where to write. */
+  @Override
+  public ExecutionStatus configure(LoggerContext context) {
+    context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
+    context.getLogger(OURS).setLevel(Level.INFO);
+    // The source reports Debezium's faults itself, and without the rows that they may quote.
+    context.getLogger("io.debezium").setLevel(Level.OFF);
+    // Jetty and the JDBC driver would write to the console through java.util.logging.
+    LogManager.getLogManager().reset();
+    return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+  }
+
+  /**
+   * Writes to standard error. If verbose, that includes the libraries' warnings and stack traces.
+   */
+  public static void toConsole(Terminal terminal, boolean verbose) {
+    AppenderBase<ILoggingEvent> console =
+        new AppenderBase<>() {
+          @Override
+          protected void append(ILoggingEvent event) {
+            String text =
+                TIME.format(event.getInstant())
+                    + (event.getLevel().isGreaterOrEqual(Level.WARN) ? " warning: " : " ")
+                    + event.getFormattedMessage();
+            if (verbose && event.getThrowableProxy() != null) {
+              text += "\n" + ThrowableProxyUtil.asString(event.getThrowableProxy());
+            }
+            terminal
+                .err()
+                .println(
+                    (terminal.interactive() ? Terminal.CLEAR_LINE : "") + Terminal.inert(text));
+          }
+        };
+    console.setContext(loggers());
+    console.start();
+    loggers().getLogger(OURS).setLevel(verbose ? Level.DEBUG : Level.INFO);
+    loggers().getLogger(verbose ? Logger.ROOT_LOGGER_NAME : OURS).addAppender(console);
+  }
+
+  /** Also writes everything to a file, of which two of 10 MB are kept. */
+  public static void toFile(Path path) {
+    LoggerContext context = loggers();
+    RollingFileAppender<ILoggingEvent> file = new RollingFileAppender<>();
+    file.setContext(context);
+    file.setFile(path.toString());
+
+    PatternLayoutEncoder encoder = new PatternLayoutEncoder();
+    encoder.setContext(context);
+    encoder.setPattern("%d{ISO8601} %-5level %logger{0}: %msg%n");
+    encoder.setCharset(UTF_8);
+    encoder.start();
+    file.setEncoder(encoder);
+
+    FixedWindowRollingPolicy rolling = new FixedWindowRollingPolicy();
+    rolling.setContext(context);
+    rolling.setParent(file);
+    rolling.setFileNamePattern(path.toString().replace("%", "\\%") + ".%i");
+    rolling.setMaxIndex(1);
+    rolling.start();
+    file.setRollingPolicy(rolling);
+
+    SizeBasedTriggeringPolicy<ILoggingEvent> bySize = new SizeBasedTriggeringPolicy<>();
+    bySize.setContext(context);
+    bySize.setMaxFileSize(FileSize.valueOf("10MB"));
+    bySize.start();
+    file.setTriggeringPolicy(bySize);
+
+    file.start();
+    context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(file);
+  }
+
+  private static LoggerContext loggers() {
+    return (LoggerContext) LoggerFactory.getILoggerFactory();
+  }
+}

@@ -1,0 +1,64 @@
+package io.freshet.app.settings;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Each setting is a flag, an environment variable and a key of the settings file. */
+public enum Setting {
+  SOURCE(
+      "URL",
+      null,
+      "The database whose changes are captured: postgresql://user:password@host:port/database."),
+  TARGET("URL", null, "The database that holds the views' tables. Default: the source."),
+  KAFKA("HOST:PORT", null, "Your Kafka cluster. Default: a broker inside this process."),
+  DATA_DIR("DIR", "freshet-data", "Where RocksDB and the embedded broker keep their files."),
+  NAME("NAME", "freshet", "The prefix of the slot, the publication and the topics."),
+  PARTITIONS("N", "1", "The number of parallel tasks of the topology, from 1 to 64."),
+  PREPARE_SOURCE(
+      null,
+      "false",
+      "Run the ALTER TABLE ... REPLICA IDENTITY FULL that tables without a key need."),
+  HTTP("HOST:PORT", "127.0.0.1:7710", "The address of the pipeline's API."),
+  HTTP_TOKEN(
+      "TOKEN",
+      null,
+      "What callers of the API must present. Required unless --http is on loopback.");
+
+  private final @Nullable String label;
+  private final @Nullable String fallback;
+  private final String description;
+
+  Setting(@Nullable String label, @Nullable String fallback, String description) {
+    this.label = label;
+    this.fallback = fallback;
+    this.description = description;
+  }
+
+  /** The key in the settings file, where a hyphen may stand for the underscore. */
+  public String key() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public String flag() {
+    return "--" + key().replace('_', '-');
+  }
+
+  public String variable() {
+    return "FRESHET_" + name();
+  }
+
+  /** What the flag's value is called; null if it takes none. */
+  public @Nullable String label() {
+    return label;
+  }
+
+  public String help() {
+    return fallback == null || label == null
+        ? description
+        : description + " Default: " + fallback + ".";
+  }
+
+  @Nullable String fallback() {
+    return fallback;
+  }
+}

@@ -1,0 +1,170 @@
+package io.freshet.app.settings;
+
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/**
+ * Reads {@code freshet.yaml}. Values are taken as the text that was written, never as YAML's types.
+ */
+final class SettingsFile {
+  private static final long MAX_BYTES = 1 << 20;
+  private static final String KAFKA_ADDRESS = "bootstrap.servers";
+  private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
+
+  private final Path path;
+  private final Map<String, String> environment;
+  private final Map<Setting, Given> values = new EnumMap<>(Setting.class);
+  private final Map<String, String> kafkaProperties = new LinkedHashMap<>();
+
+  SettingsFile(Path path, Map<String, String> environment) {
+    this.path = path;
+    this.environment = environment;
+  }
+
+  @Nullable Given get(Setting setting) {
+    return values.get(setting);
+  }
+
+  Map<String, String> kafkaProperties() {
+    return kafkaProperties;
+  }
+
+  void read() {
+    Node root = parse();
+    if (root == null) {
+      return;
+    }
+    if (!(root instanceof MappingNode mapping)) {
+      throw wrong(
+          root,
+          "the file is not a list of settings",
+          "Write one setting a line, as in `name: shop`.");
+    }
+    Set<Setting> seen = EnumSet.noneOf(Setting.class);
+    for (NodeTuple entry : mapping.getValue()) {
+      Setting setting = setting(entry.getKeyNode());
+      Node value = entry.getValueNode();
+      if (!seen.add(setting)) {
+        throw wrong(entry.getKeyNode(), setting.key() + " is set twice", "Keep one of the two.");
+      }
+      if (setting == Setting.KAFKA && value instanceof MappingNode properties) {
+        readKafka(properties);
+      } else if (value instanceof SequenceNode list && list.getValue().size() == 1) {
+        put(setting, list.getValue().get(0));
+      } else if (!value.getTag().equals(Tag.NULL)) {
+        put(setting, value);
+      }
+    }
+  }
+
+  private void readKafka(MappingNode properties) {
+    for (NodeTuple entry : properties.getValue()) {
+      String key = text(entry.getKeyNode());
+      if (key.equals(KAFKA_ADDRESS)) {
+        put(Setting.KAFKA, entry.getValueNode());
+      } else {
+        kafkaProperties.put(key, text(entry.getValueNode()));
+      }
+    }
+  }
+
+  private void put(Setting setting, Node value) {
+    values.put(setting, new Given(text(value), place(value) + ": " + setting.key()));
+  }
+
+  private Setting setting(Node keyNode) {
+    String written = keyNode instanceof ScalarNode scalar ? scalar.getValue() : "";
+    String key = written.strip().toLowerCase(Locale.ROOT).replace('-', '_');
+    LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
+    Setting nearest =
+        Collections.min(
+            List.of(Setting.values()),
+            Comparator.comparing(setting -> distance.apply(setting.key(), key)));
+    if (!nearest.key().equals(key)) {
+      // A line that lacks the blank after its colon is all one key, perhaps with a password in it.
+      String word = written.replaceFirst("(?s)[^\\w.-].*", "...");
+      throw wrong(keyNode, "there is no setting " + word, "Did you mean " + nearest.key() + "?");
+    }
+    return nearest;
+  }
+
+  private String text(Node node) {
+    if (!(node instanceof ScalarNode scalar)) {
+      throw wrong(node, "one value is expected here, not several", "Write it as `key: value`.");
+    }
+    return VARIABLE
+        .matcher(scalar.getValue())
+        .replaceAll(
+            variable -> {
+              String value = environment.get(variable.group(1));
+              if (value == null) {
+                throw wrong(
+                    node,
+                    "the environment variable " + variable.group(1) + " is not set",
+                    "Set it, or write the value in the file.");
+              }
+              return Matcher.quoteReplacement(value);
+            });
+  }
+
+  private @Nullable Node parse() {
+    try (InputStream in = Files.newInputStream(path)) {
+      if (Files.size(path) > MAX_BYTES) {
+        throw unreadable(path.toString(), "is larger than 1 MiB");
+      }
+      return new Yaml(new LoaderOptions()).compose(new UnicodeReader(in));
+    } catch (NoSuchFileException e) {
+      throw new FreshetException(
+          ErrorCode.BAD_SETTING, path + " does not exist", "Correct --config.");
+    } catch (MarkedYAMLException e) {
+      // The parser's own message quotes the line, which may hold a password.
+      throw unreadable(path + ":" + (e.getProblemMark().getLine() + 1), "is not valid YAML");
+    } catch (IOException | YAMLException e) {
+      throw unreadable(path.toString(), "cannot be read as YAML in UTF-8 or UTF-16");
+    }
+  }
+
+  private static FreshetException unreadable(String place, String problem) {
+    return new FreshetException(
+        ErrorCode.BAD_SETTING,
+        place + " " + problem,
+        "Write one `key: value` a line, indent with blanks and not tabs, and quote a value that holds ': ' or ' #'.");
+  }
+
+  private FreshetException wrong(Node node, String problem, String fix) {
+    return new FreshetException(ErrorCode.BAD_SETTING, place(node) + ": " + problem, fix);
+  }
+
+  private String place(Node node) {
+    return path + ":" + (node.getStartMark().getLine() + 1);
+  }
+}
