@@ -10,14 +10,19 @@ import io.freshet.sql.bind.Operations;
 import io.freshet.sql.bind.ViewBinder;
 import io.freshet.sql.file.ViewDefinition;
 import io.freshet.sql.file.ViewsFile;
+import io.freshet.sql.optimize.NonNullColumns;
+import io.freshet.sql.optimize.Optimizer;
+import io.freshet.sql.optimize.UniqueKeys;
 import io.freshet.sql.parse.Refusal;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.Program;
 import io.freshet.sql.token.Place;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
 
 /** Plans views against a source's catalog. The same file and catalog always give equal plans. */
 public final class Planner {
@@ -68,13 +73,24 @@ public final class Planner {
   }
 
   private static PlannedView finish(BoundView view, String timeZone) {
-    Plan plan = view.plan();
-    ViewDefinition definition = view.definition();
+    Plan bound = view.plan();
+    Plan plan = bound == null ? null : Optimizer.optimize(bound);
     return new PlannedView(
-        new ViewTable(definition.name(), view.columns(), List.of(), definition.indexes()),
+        table(view, plan),
         plan == null ? null : new Program(plan, timeZone),
         view.refusals().stream().map(Planner::reason).toList(),
         view.tables());
+  }
+
+  private static ViewTable table(BoundView view, @Nullable Plan plan) {
+    Set<Integer> notNull = plan == null ? Set.of() : NonNullColumns.of(plan);
+    List<Column> columns = new ArrayList<>();
+    for (Column column : view.columns()) {
+      columns.add(new Column(column.name(), column.type(), !notNull.contains(columns.size())));
+    }
+    ViewDefinition definition = view.definition();
+    List<Integer> key = plan == null ? List.of() : UniqueKeys.of(plan);
+    return new ViewTable(definition.name(), List.copyOf(columns), key, definition.indexes());
   }
 
   private static Reason reason(Refusal refusal) {

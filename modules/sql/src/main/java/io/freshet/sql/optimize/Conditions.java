@@ -1,0 +1,153 @@
+package io.freshet.sql.optimize;
+
+import static io.freshet.sql.optimize.Expressions.isCall;
+
+import io.freshet.core.value.Type;
+import io.freshet.sql.function.Functions;
+import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.Expression.Call;
+import io.freshet.sql.plan.Expression.Field;
+import io.freshet.sql.plan.Expression.Literal;
+import io.freshet.sql.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A condition as a list of conjuncts. One that can fail is <em>risky</em>. It is evaluated only for
+ * rows that have passed all safe conjuncts, and the risky ones before it.
+ */
+final class Conditions {
+  static final Literal TRUE = new Literal("t", Type.BOOLEAN);
+  static final Literal FALSE = new Literal("f", Type.BOOLEAN);
+
+  private Conditions() {}
+
+  static List<Expression> conjuncts(Expression condition) {
+    List<Expression> arguments = Expressions.arguments(condition);
+    if (isCall(condition, Call.AND)) {
+      return arguments.stream().flatMap(part -> conjuncts(part).stream()).distinct().toList();
+    } else if (isCall(condition, Call.OR)) {
+      return factor(condition);
+    } else if (isCall(condition, Call.NOT) && isCall(arguments.get(0), Call.NOT)) {
+      return conjuncts(Expressions.arguments(arguments.get(0)).get(0));
+    } else if (isCall(condition, Call.NOT) && isCall(arguments.get(0), Call.OR)) {
+      return conjuncts(and(branches(arguments.get(0)).stream().map(Conditions::not).toList()));
+    }
+    return condition.equals(TRUE) ? List.of() : List.of(condition);
+  }
+
+  /** A join's keys and its condition. */
+  static List<Expression> conjuncts(Plan.Join join) {
+    List<Type> left = join.left().types();
+    List<Type> right = join.right().types();
+    List<Expression> conjuncts = new ArrayList<>();
+    for (Plan.Join.Key key : join.keys()) {
+      conjuncts.add(
+          new Call(
+              key.nullSafe() ? Call.IS_NOT_DISTINCT : Call.EQUALS,
+              List.of(
+                  new Field(key.left(), left.get(key.left())),
+                  new Field(left.size() + key.right(), right.get(key.right()))),
+              Type.BOOLEAN));
+    }
+    if (join.condition() != null) {
+      conjuncts.addAll(conjuncts(join.condition()));
+    }
+    return conjuncts;
+  }
+
+  /** (a AND b) OR (a AND c) is a AND (b OR c), where a may then become a key. */
+  private static List<Expression> factor(Expression disjunction) {
+    List<List<Expression>> branches =
+        branches(disjunction).stream().map(Conditions::conjuncts).toList();
+    List<Expression> common = new ArrayList<>(safe(branches.get(0)));
+    branches.forEach(common::retainAll);
+    if (common.isEmpty()) {
+      return List.of(disjunction);
+    }
+    List<Expression> rests =
+        branches.stream()
+            .map(branch -> and(branch.stream().filter(part -> !common.contains(part)).toList()))
+            .toList();
+    if (!rests.contains(TRUE)) {
+      common.add(or(rests));
+    }
+    return common;
+  }
+
+  /** What an OR says of some columns alone: (a AND x) OR (b AND y) implies a OR b. */
+  static Optional<Expression> implied(Expression conjunct, int start, int end) {
+    if (!isCall(conjunct, Call.OR) || Expressions.readsOnly(conjunct, start, end)) {
+      return Optional.empty();
+    }
+    List<Expression> parts = new ArrayList<>();
+    for (Expression branch : branches(conjunct)) {
+      parts.add(
+          and(
+              safe(conjuncts(branch)).stream()
+                  .filter(part -> Expressions.readsOnly(part, start, end))
+                  .toList()));
+    }
+    return parts.contains(TRUE) ? Optional.empty() : Optional.of(or(parts));
+  }
+
+  private static List<Expression> branches(Expression condition) {
+    return isCall(condition, Call.OR)
+        ? Expressions.arguments(condition).stream()
+            .flatMap(part -> branches(part).stream())
+            .toList()
+        : List.of(condition);
+  }
+
+  static List<Expression> safe(List<Expression> conjuncts) {
+    return conjuncts.stream().filter(conjunct -> !Functions.canFail(conjunct)).distinct().toList();
+  }
+
+  static List<Expression> risky(List<Expression> conjuncts) {
+    return conjuncts.stream().filter(Functions::canFail).distinct().toList();
+  }
+
+  /** Each risky conjunct gets a filter of its own, because AND goes on after a NULL. */
+  static Plan filter(Plan input, List<Expression> conjuncts) {
+    List<Expression> safe = safe(conjuncts);
+    Plan result = safe.isEmpty() ? input : new Plan.Filter(input, and(safe));
+    for (Expression risky : risky(conjuncts)) {
+      result = new Plan.Filter(result, risky);
+    }
+    return result;
+  }
+
+  /** The conjuncts as the one expression that a join takes; null if there are none. */
+  static @Nullable Expression condition(List<Expression> conjuncts) {
+    List<Expression> steps = new ArrayList<>(risky(conjuncts));
+    if (!safe(conjuncts).isEmpty()) {
+      steps.add(0, and(safe(conjuncts)));
+    }
+    Expression result = null;
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      result =
+          result == null
+              ? steps.get(i)
+              : new Call(Call.CASE, List.of(steps.get(i), result, FALSE), Type.BOOLEAN);
+    }
+    return result;
+  }
+
+  static Expression not(Expression condition) {
+    return new Call(Call.NOT, List.of(condition), Type.BOOLEAN);
+  }
+
+  static Expression and(List<Expression> conjuncts) {
+    return conjuncts.isEmpty() ? TRUE : connect(Call.AND, conjuncts);
+  }
+
+  private static Expression or(List<Expression> branches) {
+    return connect(Call.OR, branches.stream().distinct().toList());
+  }
+
+  private static Expression connect(String name, List<Expression> parts) {
+    return parts.size() == 1 ? parts.get(0) : new Call(name, List.copyOf(parts), Type.BOOLEAN);
+  }
+}
