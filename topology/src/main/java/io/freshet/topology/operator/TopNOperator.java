@@ -29,8 +29,9 @@ import org.jspecify.annotations.Nullable;
  * partition, 1, order, row  a {@link Bag}
  * </pre>
  *
- * So a change beyond the last edge costs no scan, and another costs the rows that enter and leave.
- * A cursor says that the first row of the remainder is done but for moving its partition's edges.
+ * So a change beyond the last edge costs no scan (one seek WITH TIES), and another costs the rows
+ * that enter and leave. A cursor says that the first row of the remainder is done but for moving
+ * its partition's edges.
  */
 final class TopNOperator implements Operator {
   private static final byte[] OWN_VALUE = {0};

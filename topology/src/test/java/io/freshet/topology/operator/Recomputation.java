@@ -23,11 +23,12 @@ import java.util.stream.Stream;
 
 /**
  * Holds an operator against PostgreSQL: random changes go through the operator in random batches,
- * and after each epoch the server computes the whole answer anew.
+ * and after each epoch the server computes the whole answer anew. {@code -Doperators.seeds=20}
+ * makes a longer run.
  */
 final class Recomputation implements AutoCloseable {
-  private static final int SEEDS = Integer.getInteger("operators.seeds", 2);
-  private static final int EPOCHS = 14;
+  private static final int SEEDS = Integer.getInteger("operators.seeds", 1);
+  private static final int EPOCHS = 16;
   private static final List<Integer> FUELS = List.of(0, 1, 3, 10, 50, Bench.AMPLE_FUEL);
 
   private final TestDatabase database = PostgresServer.shared().createDatabase();

@@ -175,6 +175,18 @@ class WindowOperatorTest {
   }
 
   @Test
+  void theLeastOfAllLaterRowsTakesLinearTimeForRisingValues() {
+    AggregateCall min = aggregate(AggregateCall.Kind.MIN, Type.INTEGER, 1);
+    Bench bench = bench(over("", min, new WindowCall.Frame(false, 0L, null)).call());
+    Bench.Cost cost = bench.measure(() -> bench.load(0, 3000, i -> Row.of(i, i)));
+    assertThat(cost.accesses()).isLessThan(10 * 3000);
+    assertThat(cost.calls).isLessThan(8);
+    assertThat(bench.output().keySet())
+        .hasSize(3000)
+        .allMatch(row -> row.get(2).equals(row.get(1)));
+  }
+
+  @Test
   void aPartitionLargerThanTheCacheIsSwept() {
     WindowCall.Frame wide = new WindowCall.Frame(false, -15_000L, 0L);
     Bench bench = bench(over("", aggregate(AggregateCall.Kind.SUM, Type.BIGINT, 1), wide).call());

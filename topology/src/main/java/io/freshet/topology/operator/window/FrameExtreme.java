@@ -42,7 +42,7 @@ final class FrameExtreme extends FrameTracker {
       return false;
     }
     added = Keys.after(entering.key);
-    Object candidate = argument(entering.row);
+    Object candidate = argument(call, entering.row);
     Object extreme = value(current);
     if (candidate != null && (extreme == null || betterFirst.compare(candidate, extreme) <= 0)) {
       best = entering.key;
@@ -52,7 +52,7 @@ final class FrameExtreme extends FrameTracker {
 
   @Override
   public @Nullable Object value(SortedRows.Entry current) {
-    return hasBest() ? argument(rows.at(best).row) : null;
+    return hasBest() ? argument(call, rows.at(best).row) : null;
   }
 
   @Override
@@ -64,7 +64,8 @@ final class FrameExtreme extends FrameTracker {
     return !Arrays.equals(best, SortedRows.START);
   }
 
-  private @Nullable Object argument(Row row) {
+  /** The value of a row for a MIN or MAX; null if the row does not count. */
+  static @Nullable Object argument(AggregateCall call, Row row) {
     boolean counts = call.filter() < 0 || Boolean.TRUE.equals(row.get(call.filter()));
     return counts ? row.get(call.arguments().get(0)) : null;
   }

@@ -99,6 +99,11 @@ final class SortedRows {
     }
   }
 
+  /** The partition's part of the store. */
+  Store store() {
+    return store;
+  }
+
   static boolean isBelow(byte[] key, byte[] other) {
     return Arrays.compareUnsigned(key, other) < 0;
   }

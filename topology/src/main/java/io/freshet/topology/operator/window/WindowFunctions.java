@@ -3,6 +3,7 @@ package io.freshet.topology.operator.window;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.row.Row;
+import io.freshet.core.store.Store;
 import io.freshet.core.value.Type;
 import io.freshet.sql.expression.ExpressionCompiler;
 import io.freshet.sql.order.Comparisons;
@@ -34,6 +35,7 @@ final class WindowFunctions {
   private final ExpressionCompiler compiler;
   private final List<AggregateCall> totalCalls = new ArrayList<>();
   private final List<Integer> distanceColumns = new ArrayList<>();
+  private final List<SuffixExtreme.Index> indexes = new ArrayList<>();
   private final List<Tracker.Factory> factories;
   private final Aggregation totals;
 
@@ -52,6 +54,11 @@ final class WindowFunctions {
   /** The arguments that say how far from a row its value is found; nearly always constants. */
   Row distances(Row row) {
     return row.select(distanceColumns);
+  }
+
+  /** Tells the calls that keep an index of a row's copy that has come or gone. */
+  void index(Store partition, byte[] key, Row row, boolean present) {
+    indexes.forEach(index -> index.update(partition, key, row, present));
   }
 
   List<Tracker> open(Checkpoint.Reader state, SortedRows rows, Outcome totals) {
@@ -109,6 +116,11 @@ final class WindowFunctions {
       return (state, rows, known) -> new Total(known, place);
     }
     if (call.kind() == AggregateCall.Kind.MIN || call.kind() == AggregateCall.Kind.MAX) {
+      if (frame.end() == null) {
+        SuffixExtreme.Index index = new SuffixExtreme.Index(call, types, indexes.size());
+        indexes.add(index);
+        return (state, rows, known) -> new SuffixExtreme(frame, index, state, rows);
+      }
       Comparator<Object> order = Comparisons.of(types.get(call.arguments().get(0)));
       Comparator<Object> betterFirst =
           call.kind() == AggregateCall.Kind.MIN ? order : order.reversed();

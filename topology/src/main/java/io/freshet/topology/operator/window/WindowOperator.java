@@ -42,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  * partition, 1 ...               the values of a MIN or MAX of the whole partition
  * partition, 2, order, row, copy ->  the row, the sweep's checkpoint, the {@link Outcome} emitted
  * partition, 4, a key as above   a {@link Marks mark}
+ * partition, 5 ...               the index of a {@link SuffixExtreme}
  * </pre>
  */
 public final class WindowOperator implements Operator {
@@ -157,6 +158,7 @@ public final class WindowOperator implements Operator {
             emitted.emit(row, types, -1, context);
           }
         }
+        functions.index(store, key, row, change.weight() > 0);
         if (swept) {
           marks.add(key);
         }
