@@ -1,8 +1,11 @@
 package io.freshet.sql.function;
 
+import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
 import io.freshet.sql.order.Comparisons;
 import java.util.Comparator;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.Supplier;
 
 /**
  * What a function may need to know of the source. While a view is planned, each question is also a
@@ -20,8 +23,13 @@ interface Dialect {
 
   Comparator<Object> order(Type type);
 
+  Letters letters(Collation collation);
+
+  /** A function of {@link Libm}. */
+  DoubleBinaryOperator mathematics(String name);
+
   /** The answers of a source that has been probed already. */
-  record Trusted(String timeZone, int version) implements Dialect {
+  record Trusted(Supplier<Zone> ownZone, int version) implements Dialect {
     @Override
     public boolean since(int wanted) {
       return version >= wanted;
@@ -29,7 +37,7 @@ interface Dialect {
 
     @Override
     public Zone zone() {
-      return Zone.ofSetting(timeZone);
+      return ownZone.get();
     }
 
     @Override
@@ -40,6 +48,16 @@ interface Dialect {
     @Override
     public Comparator<Object> order(Type type) {
       return Comparisons.of(type);
+    }
+
+    @Override
+    public Letters letters(Collation collation) {
+      return Letters.of(collation);
+    }
+
+    @Override
+    public DoubleBinaryOperator mathematics(String name) {
+      return Libm.function(name);
     }
   }
 }

@@ -13,7 +13,24 @@ public final class Functions {
 
   private static FunctionTable table() {
     FunctionTable table = new FunctionTable();
-    Arithmetic.register(table.section("Numbers"));
+    FunctionTable.Section numbers = table.section("Numbers");
+    Arithmetic.register(numbers);
+    Mathematics.register(numbers);
+    TextFunctions.register(table.section("Text"));
+    FunctionTable.Section patterns = table.section("Patterns");
+    Like.register(patterns);
+    Regexes.register(patterns);
+    BytesFunctions.register(table.section("Bytes"));
+    FunctionTable.Section dates = table.section("Dates and times");
+    DateFunctions.register(dates);
+    Extraction.register(dates);
+    Truncation.register(dates);
+    TimestampFormat.register(dates);
+    FunctionTable.Section json = table.section("JSON");
+    JsonAccess.register(json);
+    JsonBuilders.register(json);
+    ArrayFunctions.register(table.section("Arrays"));
+    Series.register(table.section("Series"));
     return table;
   }
 

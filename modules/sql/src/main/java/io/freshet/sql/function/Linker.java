@@ -2,6 +2,7 @@ package io.freshet.sql.function;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import io.freshet.core.row.Row;
 import io.freshet.core.text.InvalidValueException;
 import io.freshet.core.text.ValueText;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,9 @@ public final class Linker {
   private final IntFunction<Dialect> dialects;
 
   public Linker(String timeZone) {
-    this.dialects = version -> new Dialect.Trusted(timeZone, version);
+    // A zone that we do not know is no obstacle until an expression needs it.
+    Supplier<Zone> zone = Suppliers.memoize(() -> Zone.ofSetting(timeZone));
+    this.dialects = version -> new Dialect.Trusted(zone, version);
   }
 
   Linker(Probes probes) {

@@ -6,17 +6,34 @@ import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
 import io.freshet.sql.order.CollationProbe;
 import io.freshet.sql.order.Comparisons;
+import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.BooleanSupplier;
+import java.util.function.DoubleBinaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the source whether it computes as this host does, once for each question. */
 final class Probes implements Dialect {
   private static final String USE_C = "add COLLATE \"C\"";
+
+  private static final int SAMPLES = 50_000;
+
+  /** Latin, Greek and Cyrillic letters, with words whose case depends on a language or a place. */
+  private static final String LETTERS =
+      Stream.of(
+              IntStream.range(1, 0x180),
+              IntStream.range(0x3AC, 0x3CF),
+              IntStream.range(0x400, 0x460))
+          .flatMapToInt(range -> range)
+          .mapToObj(Character::toString)
+          .collect(Collectors.joining("", "", " ΟΔΟΣ ijs 日本 ٣"));
 
   private final Catalog catalog;
   private final Map<Object, Boolean> verdicts = new HashMap<>();
@@ -126,6 +143,68 @@ final class Probes implements Dialect {
           USE_C);
     }
     return Comparisons.of(type);
+  }
+
+  @Override
+  public Letters letters(Collation collation) {
+    if (!Letters.isAscii(collation)
+        && !agrees(List.of("letters", collation), () -> hasSameLetters(collation))) {
+      throw new NotFastException(
+          "letter case or classes under the collation "
+              + collation.locale()
+              + ", which this host does not have as the source does",
+          USE_C);
+    }
+    return Letters.of(collation);
+  }
+
+  private boolean hasSameLetters(Collation collation) {
+    if (!Letters.exists(collation)) {
+      return false;
+    }
+    Letters letters = Letters.of(collation);
+    StringJoiner question = new StringJoiner(" || ").add("lower(s)").add("upper(s)");
+    StringBuilder expected = new StringBuilder(letters.lower(LETTERS) + letters.upper(LETTERS));
+    for (String className : List.of("alpha", "digit", "space")) {
+      question.add("regexp_replace(s, '[^[:" + className + ":]]', '', 'g')");
+      LETTERS.codePoints().filter(letters.members(className)).forEach(expected::appendCodePoint);
+    }
+    String from =
+        " FROM (SELECT %s COLLATE \"%s\") t (s)"
+            .formatted(quote(LETTERS), collation.name().replace("\"", "\"\""));
+    return catalog.evaluate(question + from).contentEquals(expected);
+  }
+
+  @Override
+  public DoubleBinaryOperator mathematics(String name) {
+    if (!agrees(name, () -> hasSameResults(name))) {
+      throw new NotFastException(
+          name
+              + " of a floating-point number, which this host's C library rounds unlike the source's",
+          null);
+    }
+    return Libm.function(name);
+  }
+
+  /**
+   * Two good libraries differ in few results, so the sample is large and only its digest is sent.
+   */
+  private boolean hasSameResults(String name) {
+    int range = name.matches("asin|acos") ? 1 : 50;
+    ByteBuffer results = ByteBuffer.allocate(SAMPLES * Double.BYTES);
+    try {
+      DoubleBinaryOperator function = Libm.function(name);
+      for (int i = 1; i <= SAMPLES; i++) {
+        results.putDouble(function.applyAsDouble((double) i / SAMPLES * range, 1.7));
+      }
+    } catch (LinkageError e) {
+      return false;
+    }
+    String digest =
+        catalog.evaluate(
+            "md5(string_agg(float8send(%s(i::float8 / %d * %d%s)), '' ORDER BY i)) FROM generate_series(1, %2$d) i"
+                .formatted(name, SAMPLES, range, name.matches("power|atan2") ? ", 1.7" : ""));
+    return digest.equals(BytesFunctions.md5(results.array()));
   }
 
   boolean isComposite(Type type) {

@@ -4,9 +4,13 @@ import io.freshet.core.row.Row;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
 import io.freshet.sql.expression.Evaluator;
+import io.freshet.sql.expression.SetEvaluator;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,13 +57,21 @@ record Site(String name, List<Type> types, List<Evaluator> arguments, Type type,
     return arguments.get(index);
   }
 
-  /** The one collation of the arguments that have any. */
-  Collation collation() {
-    return types.stream()
-        .map(type -> Types.scalar(type).collation())
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(Collation.C);
+  /** The same call with its two arguments the other way round. */
+  Site swapped() {
+    return new Site(
+        name, List.of(type(1), type(0)), List.of(argument(1), argument(0)), type, dialect);
+  }
+
+  /** The letters of the first argument's collation. */
+  Letters letters() {
+    return dialect.letters(Objects.requireNonNullElse(type(0).collation(), Collation.C));
+  }
+
+  /** The same call, once it is known that its collation calls only identical text equal. */
+  Site bytewise() {
+    Probes.requireEquality(type(0));
+    return this;
   }
 
   /** The text of an argument that has to be a constant. */
@@ -110,6 +122,21 @@ record Site(String name, List<Type> types, List<Evaluator> arguments, Type type,
       List<Object> values = present(row);
       return values == null ? null : body.apply(values);
     };
+  }
+
+  /** A set of one column, made from the first argument. NULL gives no rows. */
+  @SuppressWarnings("unchecked")
+  <A> SetEvaluator column(Function<A, List<? extends @Nullable Object>> body) {
+    return (input, skip) -> {
+      Object value = argument(0).evaluate(input);
+      return rows(value == null ? List.of() : body.apply((A) value), skip);
+    };
+  }
+
+  static Iterator<Row> rows(List<? extends @Nullable Object> column, long skip) {
+    return LongStream.range(skip, column.size())
+        .mapToObj(i -> Row.of(new @Nullable Object[] {column.get((int) i)}))
+        .iterator();
   }
 
   /** The values of all arguments, or null if any is NULL. */

@@ -1,6 +1,8 @@
 package io.freshet.sql.function;
 
 import io.freshet.sql.expression.EvaluationException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Text by code points, which are PostgreSQL's characters. */
 final class Strings {
@@ -26,6 +28,20 @@ final class Strings {
 
   static String after(String text, long characters) {
     return text.substring(index(text, characters));
+  }
+
+  /** The fields between separators. An empty separator leaves the text whole. */
+  static List<String> split(String text, String separator) {
+    List<String> fields = new ArrayList<>();
+    int from = 0;
+    for (int at = separator.isEmpty() ? -1 : text.indexOf(separator);
+        at >= 0;
+        at = text.indexOf(separator, from)) {
+      fields.add(text.substring(from, at));
+      from = at + separator.length();
+    }
+    fields.add(text.substring(from));
+    return fields;
   }
 
   static void checkLength(long length) {

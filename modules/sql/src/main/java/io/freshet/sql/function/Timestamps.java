@@ -60,7 +60,7 @@ final class Timestamps {
       }
       return Timestamps::ofDate;
     }
-    Zone zone = from.kind() == Kind.TIMESTAMPTZ ? dialect.zone() : Zone.ofSetting("UTC");
+    Zone zone = from.kind() == Kind.TIMESTAMPTZ ? dialect.zone() : Zone.UTC;
     return switch (to.kind()) {
       case DATE -> value -> isInfinite(value) ? value : Math.floorDiv(zone.toLocal(value), DAY);
       case TIME ->
@@ -74,7 +74,7 @@ final class Timestamps {
    * fail, and stands between the finite values and the infinities.
    */
   static Site.Unary<Long> widening(Type from, Type to, Dialect dialect) {
-    Zone zone = to.kind() == Kind.TIMESTAMPTZ ? dialect.zone() : Zone.ofSetting("UTC");
+    Zone zone = to.kind() == Kind.TIMESTAMPTZ ? dialect.zone() : Zone.UTC;
     boolean date = from.kind() == Kind.DATE;
     return value -> {
       if (isInfinite(value)) {

@@ -16,6 +16,8 @@ import java.util.regex.Pattern;
 
 /** A time zone, over timestamps that are finite. */
 record Zone(ZoneRules rules) {
+  static final Zone UTC = new Zone(ZoneOffset.UTC.getRules());
+
   private static final long UNIX_SECONDS = DateTimes.UNIX_DAYS * 86_400;
   private static final Instant END_OF_PROBE = Instant.parse("2045-01-01T00:00:00Z");
 
@@ -53,7 +55,7 @@ record Zone(ZoneRules rules) {
   /** A zone as the setting TimeZone names it. */
   static Zone ofSetting(String name) {
     if (name.equalsIgnoreCase("UTC")) {
-      return new Zone(ZoneOffset.UTC.getRules());
+      return UTC;
     }
     for (String id : ZoneId.getAvailableZoneIds()) {
       if (id.equalsIgnoreCase(name)) {

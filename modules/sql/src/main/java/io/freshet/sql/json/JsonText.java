@@ -99,6 +99,15 @@ public final class JsonText {
     }
   }
 
+  /** The last member of a valid object that has the key. */
+  public static @Nullable String member(String object, String key) {
+    String found = null;
+    for (Part part : parts(object)) {
+      found = part.key().equals(key) ? part.json() : found;
+    }
+    return found;
+  }
+
   private static int skipValue(JsonParser in, int start) throws IOException {
     if (in.currentToken().isScalarValue() && in.currentToken() != JsonToken.VALUE_STRING) {
       return start + in.getTextLength();

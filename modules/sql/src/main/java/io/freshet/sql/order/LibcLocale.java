@@ -15,6 +15,7 @@ import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A locale of the host's C library, which must be a 64-bit glibc. */
@@ -100,20 +101,16 @@ public final class LibcLocale {
     }
   }
 
-  public boolean isAlphanumeric(int codePoint) {
-    try {
-      return Glibc.isAlphanumeric(codePoint, handle) != 0;
-    } finally {
-      Reference.reachabilityFence(this);
-    }
-  }
-
-  public boolean isSpace(int codePoint) {
-    try {
-      return Glibc.isSpace(codePoint, handle) != 0;
-    } finally {
-      Reference.reachabilityFence(this);
-    }
+  /** The code points in a class such as {@code alpha}. */
+  public IntPredicate members(String className) {
+    long description = Glibc.characterClass(terminated(className), handle);
+    return codePoint -> {
+      try {
+        return Glibc.isInClass(codePoint, description, handle) != 0;
+      } finally {
+        Reference.reachabilityFence(this);
+      }
+    };
   }
 
   private static byte[] terminated(String text) {
@@ -125,15 +122,24 @@ public final class LibcLocale {
   private static final class Glibc {
     private static final Map<String, String> SYMBOLS =
         Map.of(
-            "version", "gnu_get_libc_version",
-            "newLocale", "newlocale",
-            "freeLocale", "freelocale",
-            "compare", "strcoll_l",
-            "transform", "strxfrm_l",
-            "toLower", "towlower_l",
-            "toUpper", "towupper_l",
-            "isAlphanumeric", "iswalnum_l",
-            "isSpace", "iswspace_l");
+            "version",
+            "gnu_get_libc_version",
+            "newLocale",
+            "newlocale",
+            "freeLocale",
+            "freelocale",
+            "compare",
+            "strcoll_l",
+            "transform",
+            "strxfrm_l",
+            "toLower",
+            "towlower_l",
+            "toUpper",
+            "towupper_l",
+            "characterClass",
+            "wctype_l",
+            "isInClass",
+            "iswctype_l");
 
     static {
       FunctionMapper symbols = (library, method) -> SYMBOLS.get(method.getName());
@@ -157,8 +163,8 @@ public final class LibcLocale {
 
     static native int toUpper(int codePoint, Pointer locale);
 
-    static native int isAlphanumeric(int codePoint, Pointer locale);
+    static native long characterClass(byte[] name, Pointer locale);
 
-    static native int isSpace(int codePoint, Pointer locale);
+    static native int isInClass(int codePoint, long characterClass, Pointer locale);
   }
 }
