@@ -16,9 +16,7 @@ public final class Operators {
 
   private Operators() {}
 
-  /**
-   * @param node one that is neither a leaf nor a Filter, Project or Union, which need no operator
-   */
+  /** Takes any node but a leaf, a Filter, a Project or a Union, which need no operator. */
   public static Operator create(Plan node, ExpressionCompiler compiler) {
     if (node instanceof Plan.Aggregate aggregate) {
       return new AggregateOperator(aggregate, compiler);

@@ -37,6 +37,8 @@ interface Accumulator {
   @FunctionalInterface
   interface Factory {
     /**
+     * Reads one group's state.
+     *
      * @param in what {@link #write} wrote
      * @param store the group's part of the store
      */

@@ -29,6 +29,10 @@ final class Sweep {
     AT_ROW
   }
 
+  /** In the order of their stored numbers. */
+  private static final List<Phase> PHASES =
+      List.of(Phase.IDLE, Phase.SEEKING, Phase.BETWEEN_ROWS, Phase.AT_ROW);
+
   private final WindowFunctions functions;
   private final List<Type> types;
   private final SortedRows rows;
@@ -65,7 +69,7 @@ final class Sweep {
     this.totals = partition.sweptTotals;
     this.context = context;
     StateReader in = new StateReader(saved);
-    this.phase = Phase.values()[in.readInt()];
+    this.phase = PHASES.get(in.readInt());
     this.whole = in.readBoolean();
     this.position = in.readBytes();
     this.lastMark = in.readBytes();
@@ -81,7 +85,7 @@ final class Sweep {
   }
 
   byte[] toBytes() {
-    StateWriter out = new StateWriter().writeLong(phase.ordinal()).writeBoolean(whole);
+    StateWriter out = new StateWriter().writeLong(PHASES.indexOf(phase)).writeBoolean(whole);
     return out.writeBytes(position).writeBytes(lastMark).writeBytes(checkpoint()).toBytes();
   }
 

@@ -35,6 +35,8 @@ interface Tracker {
   @FunctionalInterface
   interface Factory {
     /**
+     * Reads the function's state.
+     *
      * @param totals what is known of the whole partition
      */
     Tracker open(Checkpoint.Reader state, SortedRows rows, Outcome totals);
