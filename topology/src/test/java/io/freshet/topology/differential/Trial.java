@@ -1,0 +1,155 @@
+package io.freshet.topology.differential;
+
+import io.freshet.core.catalog.Catalog;
+import io.freshet.sql.PlannedView;
+import io.freshet.sql.Planner;
+import io.freshet.sql.Reason;
+import io.freshet.sql.file.ViewsFile;
+import io.freshet.testing.Oracle;
+import io.freshet.testing.SqlCase;
+import io.freshet.testing.TestDatabase;
+import io.freshet.topology.LocalPipeline;
+import io.freshet.topology.differential.Queries.Query;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Keeps queries fresh through a schema's steps, and holds them against the source after each.
+ *
+ * @param seed decides the partitions, the fuel and the order in which tasks run
+ */
+record Trial(TestDatabase database, Catalog catalog, Schema schema, long seed) {
+  /** What became of one query. */
+  record Verdict(Kind kind, String detail) {
+    enum Kind {
+      RIGHT,
+      NOT_FAST,
+      /** The source has no answer, for a reason other than the data. */
+      UNANSWERED,
+      WRONG,
+      CRASHED
+    }
+
+    boolean isFault() {
+      return kind == Kind.WRONG || kind == Kind.CRASHED;
+    }
+  }
+
+  Trial with(Schema other) {
+    return new Trial(database, catalog, other, seed);
+  }
+
+  /** A verdict for each query, in order. */
+  List<Verdict> run(List<Query> queries) {
+    try {
+      return runTogether(queries);
+    } catch (RuntimeException | AssertionError crash) {
+      database.execute("ROLLBACK");
+      return queries.size() == 1
+          ? List.of(crashed(crash))
+          : queries.stream().map(query -> run(List.of(query)).get(0)).toList();
+    }
+  }
+
+  /** The schema and a query as a file for the SQL cases. */
+  String asCase(Query query) {
+    StringBuilder text = new StringBuilder(script(schema.definitions()));
+    text.append(script(schema.steps().get(0))).append("-- views\n").append(query.text());
+    for (int step = 1; step < schema.steps().size(); step++) {
+      text.append("-- step: ").append(step).append('\n').append(script(schema.steps().get(step)));
+    }
+    return text.toString();
+  }
+
+  private List<Verdict> runTogether(List<Query> queries) {
+    database.execute("DISCARD TEMP; DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+    database.execute(script(schema.definitions()) + script(schema.steps().get(0)));
+    Random random = new Random(seed);
+    LocalPipeline pipeline =
+        new LocalPipeline(database, random.nextBoolean() ? 1 : 3, 100L << random.nextInt(10), seed);
+    Verdict[] verdicts = new Verdict[queries.size()];
+    Arrays.setAll(verdicts, i -> add(queries.get(i), pipeline));
+    // This oracle creates nothing; it reads the temporary views that each query has made.
+    Oracle oracle = new Oracle(database, List.of());
+    for (int step = 0; step < schema.steps().size(); step++) {
+      database.execute("BEGIN;" + (step == 0 ? "" : script(schema.steps().get(step))));
+      pipeline.catchUp();
+      database.execute("SAVEPOINT answer");
+      for (int i = 0; i < verdicts.length; i++) {
+        if (verdicts[i].kind() == Verdict.Kind.RIGHT) {
+          verdicts[i] = compare(queries.get(i).view(), pipeline, oracle, step);
+        }
+      }
+      database.execute("COMMIT");
+    }
+    return List.of(verdicts);
+  }
+
+  private Verdict add(Query query, LocalPipeline pipeline) {
+    List<SqlCase.View> views = query.views();
+    try {
+      Oracle oracle = new Oracle(database, views);
+      views = query.dumped() ? views.stream().map(oracle::dumped).toList() : views;
+    } catch (IllegalStateException rejected) {
+      return new Verdict(Verdict.Kind.UNANSWERED, rejected.getMessage());
+    }
+    try {
+      List<PlannedView> planned =
+          new Planner(catalog).plan(ViewsFile.parse("views.sql", SqlCase.viewsFile(views)));
+      PlannedView view = planned.get(planned.size() - 1);
+      if (view.program() == null) {
+        Reason reason =
+            planned.stream().flatMap(v -> v.reasons().stream()).findFirst().orElseThrow();
+        String line = SqlCase.viewsFile(views).lines().toList().get(reason.line() - 1);
+        int at = Math.min(line.length(), reason.column() - 1);
+        String near = line.substring(Math.max(0, at - 25), Math.min(line.length(), at + 45));
+        return new Verdict(Verdict.Kind.NOT_FAST, reason.text() + "\nnear " + near);
+      }
+      pipeline.add(query.view().name(), view.program(), view.tables());
+      return new Verdict(Verdict.Kind.RIGHT, "");
+    } catch (RuntimeException crash) {
+      return crashed(crash);
+    }
+  }
+
+  private Verdict compare(SqlCase.View view, LocalPipeline pipeline, Oracle oracle, int step) {
+    Optional<String> error = pipeline.error(view.name());
+    Optional<String> fault;
+    try {
+      Optional<String> difference = oracle.difference(view, pipeline.rows(view.name()));
+      fault = error.map(text -> "failed: " + text).or(() -> difference);
+    } catch (IllegalStateException refused) {
+      if (!(refused.getCause() instanceof SQLException cause)) {
+        throw refused;
+      }
+      database.execute("ROLLBACK TO answer");
+      if (!cause.getSQLState().startsWith("22")) {
+        return new Verdict(Verdict.Kind.UNANSWERED, cause.getMessage());
+      }
+      fault =
+          error.isPresent() ? Optional.empty() : Optional.of("not failed: " + cause.getMessage());
+    }
+    return fault
+        .map(text -> new Verdict(Verdict.Kind.WRONG, "step " + step + ": " + text))
+        .orElse(new Verdict(Verdict.Kind.RIGHT, ""));
+  }
+
+  private static Verdict crashed(Throwable crash) {
+    String frames =
+        Stream.of(crash.getStackTrace())
+            .map(StackTraceElement::toString)
+            .filter(frame -> frame.startsWith("io.freshet"))
+            .limit(4)
+            .collect(Collectors.joining(" < "));
+    return new Verdict(Verdict.Kind.CRASHED, crash + " at " + frames);
+  }
+
+  private static String script(List<String> statements) {
+    return statements.stream().map(statement -> statement + ";\n").collect(Collectors.joining());
+  }
+}
