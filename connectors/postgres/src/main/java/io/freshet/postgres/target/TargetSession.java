@@ -38,6 +38,8 @@ final class TargetSession implements AutoCloseable {
           SET enable_tidscan = on; SET enable_nestloop = on;
           SET plan_cache_mode = force_generic_plan; SET xmloption = content
           """);
+      // A writer that hangs or is cut off would keep the checkpoint locked against its successor.
+      execute("SET idle_in_transaction_session_timeout = '2min'");
       connection.setAutoCommit(false);
     } catch (SQLException e) {
       close();

@@ -1,5 +1,6 @@
 package io.freshet.sql.explain;
 
+import io.freshet.core.value.Type;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
@@ -45,7 +46,10 @@ final class ExpressionText {
     }
     Call call = (Call) expression;
     List<Expression> arguments = call.arguments();
-    if (isInfix(call)) {
+    if (call.name().equals(Call.IS_NOT_DISTINCT)
+        && arguments.get(1).equals(new Literal("t", Type.BOOLEAN))) {
+      return operand(arguments.get(0)) + " IS TRUE";
+    } else if (isInfix(call)) {
       String operator = WORDS.getOrDefault(call.name(), call.name());
       return arguments.size() == 1
           ? operator + operand(arguments.get(0))

@@ -201,8 +201,17 @@ public final class PlanText {
     return new Step(line.toString(), names, head + entries + values);
   }
 
-  private Step join(Plan.Join join, List<String> left, List<String> right) {
-    List<String> both = Stream.concat(left.stream(), right.stream()).toList();
+  private Step join(Plan.Join join, List<String> left, List<String> rightInput) {
+    // In a self-join, the second id is id#2.
+    List<String> both = new ArrayList<>(left);
+    for (String name : rightInput) {
+      String free = name;
+      for (int number = 2; both.contains(free); number++) {
+        free = name + "#" + number;
+      }
+      both.add(free);
+    }
+    List<String> right = both.subList(left.size(), both.size());
     String kind = ExpressionText.word(join.kind());
     StringJoiner keys = new StringJoiner(" AND ", " on ", "").setEmptyValue(" without a key");
     for (Plan.Join.Key key : join.keys()) {

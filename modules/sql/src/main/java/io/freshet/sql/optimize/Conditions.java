@@ -30,6 +30,8 @@ final class Conditions {
       return arguments.stream().flatMap(part -> conjuncts(part).stream()).distinct().toList();
     } else if (isCall(condition, Call.OR)) {
       return factor(condition);
+    } else if (isCall(condition, Call.IS_NOT_DISTINCT) && arguments.get(1).equals(TRUE)) {
+      return conjuncts(arguments.get(0));
     } else if (isCall(condition, Call.NOT) && isCall(arguments.get(0), Call.NOT)) {
       return conjuncts(Expressions.arguments(arguments.get(0)).get(0));
     } else if (isCall(condition, Call.NOT) && isCall(arguments.get(0), Call.OR)) {
@@ -109,30 +111,20 @@ final class Conditions {
     return conjuncts.stream().filter(Functions::canFail).distinct().toList();
   }
 
-  /** Each risky conjunct gets a filter of its own, because AND goes on after a NULL. */
   static Plan filter(Plan input, List<Expression> conjuncts) {
-    List<Expression> safe = safe(conjuncts);
-    Plan result = safe.isEmpty() ? input : new Plan.Filter(input, and(safe));
-    for (Expression risky : risky(conjuncts)) {
-      result = new Plan.Filter(result, risky);
-    }
-    return result;
+    Expression condition = condition(conjuncts);
+    return condition == null ? input : new Plan.Filter(input, condition);
   }
 
-  /** The conjuncts as the one expression that a join takes; null if there are none. */
+  /** The conjuncts as one expression; null if there are none. */
   static @Nullable Expression condition(List<Expression> conjuncts) {
-    List<Expression> steps = new ArrayList<>(risky(conjuncts));
-    if (!safe(conjuncts).isEmpty()) {
-      steps.add(0, and(safe(conjuncts)));
+    List<Expression> risky = risky(conjuncts);
+    List<Expression> ordered = new ArrayList<>(Plans.concat(safe(conjuncts), risky));
+    // AND goes on after a NULL, so a guard must be false instead.
+    for (int i = 0; i < ordered.size() - 1 && !risky.isEmpty(); i++) {
+      ordered.set(i, new Call(Call.IS_NOT_DISTINCT, List.of(ordered.get(i), TRUE), Type.BOOLEAN));
     }
-    Expression result = null;
-    for (int i = steps.size() - 1; i >= 0; i--) {
-      result =
-          result == null
-              ? steps.get(i)
-              : new Call(Call.CASE, List.of(steps.get(i), result, FALSE), Type.BOOLEAN);
-    }
-    return result;
+    return ordered.isEmpty() ? null : and(ordered);
   }
 
   static Expression not(Expression condition) {

@@ -14,7 +14,9 @@ import java.util.function.IntUnaryOperator;
 /** Reads and rewrites the fields of expressions. */
 final class Expressions {
   /** Bounds what inlining may build, since each level of a plan could double an expression. */
-  private static final int LARGEST_INLINED = 200;
+  private static final int MOST_GROWTH = 200;
+
+  private static final int MOST_DEPTH = 50;
 
   private Expressions() {}
 
@@ -74,16 +76,21 @@ final class Expressions {
       }
       growth += size(value) - 1;
     }
-    if (growth > LARGEST_INLINED && !(expression instanceof Field)) {
-      return Optional.empty();
-    }
-    return Optional.of(
+    Expression inlined =
         replace(
             expression,
             field ->
                 values.get(field.index()) instanceof Field source
                     ? new Field(source.index(), field.type())
-                    : values.get(field.index())));
+                    : values.get(field.index()));
+    boolean small = growth <= MOST_GROWTH && depth(inlined) <= MOST_DEPTH;
+    return small || growth == 0 || expression instanceof Field
+        ? Optional.of(inlined)
+        : Optional.empty();
+  }
+
+  private static int depth(Expression expression) {
+    return 1 + arguments(expression).stream().mapToInt(Expressions::depth).max().orElse(0);
   }
 
   private static long size(Expression expression) {

@@ -76,7 +76,7 @@ public final class NonNullColumns {
       Plan input = plan.inputs().get(0);
       known.addAll(of(input));
       if (plan instanceof Plan.Filter filter) {
-        addRejected(List.of(filter.condition()), known);
+        addRejected(Conditions.conjuncts(filter.condition()), known);
       } else if (plan instanceof Plan.Window window) {
         addWhere(known, input.types().size(), window.calls(), call -> RANKS.contains(call.kind()));
       } else if (plan instanceof Plan.Expand expand && !expand.outer()) {

@@ -156,7 +156,10 @@ final class PushFilters {
             each -> kind != Kind.FULL && Expressions.readsOnly(each, width, end),
             false);
     Plan newLeft = push(join.left(), Plans.concat(left.moved(), outside.moved()));
-    Plan newRight = push(join.right(), Expressions.move(right.moved(), place -> place - width));
+    List<Expression> intoRight =
+        Plans.concat(
+            right.moved(), kind == Kind.FULL ? List.of() : impliedOnRight(right.kept(), width));
+    Plan newRight = push(join.right(), Expressions.move(intoRight, place -> place - width));
     if (kind == Kind.INNER) {
       return Conditions.filter(
           new Plan.Join(kind, newLeft, newRight, List.of(), null), right.kept());
@@ -164,6 +167,26 @@ final class PushFilters {
     Expression condition = right.kept().isEmpty() ? null : Conditions.and(right.kept());
     return Conditions.filter(
         new Plan.Join(kind, newLeft, newRight, List.of(), condition), outside.kept());
+  }
+
+  /**
+   * Two right values that equal one left value equal each other. In a subquery, that may be all
+   * that links two of its tables.
+   */
+  private static List<Expression> impliedOnRight(List<Expression> conjuncts, int width) {
+    Map<Expression, Expression> firstByLeft = new HashMap<>();
+    List<Expression> implied = new ArrayList<>();
+    for (Expression conjunct : Conditions.safe(conjuncts)) {
+      Equality equality =
+          Equality.of(conjunct, place -> place < width, place -> place >= width).orElse(null);
+      if (equality != null && !equality.nullSafe()) {
+        Expression first = firstByLeft.putIfAbsent(equality.left(), equality.right());
+        if (first != null) {
+          implied.add(new Call(Call.EQUALS, List.of(first, equality.right()), Type.BOOLEAN));
+        }
+      }
+    }
+    return implied;
   }
 
   private Plan decideMark(Plan.Join join, Field mark, List<Expression> above) {

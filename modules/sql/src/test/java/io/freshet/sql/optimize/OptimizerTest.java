@@ -165,7 +165,7 @@ class OptimizerTest {
         """,
         """
         Project shops.city
-          Inner join on shops.id = sales.shop where CASE WHEN sales.qty < shops.size THEN (100 / sales.qty) > 1 ELSE false END
+          Inner join on shops.id = sales.shop where ((sales.qty < shops.size) IS TRUE) AND ((100 / sales.qty) > 1)
             Scan public.shops (id, city, size)
             Scan public.sales (shop, qty)
         """);
@@ -281,6 +281,38 @@ class OptimizerTest {
                   Filter qty > 1
                     Scan public.sales (qty, at)
                 Clock
+        """);
+  }
+
+  @Test
+  void tablesLinkedOnlyThroughTheOuterRowAreJoinedOnAKey() {
+    assertPlan(
+        """
+        SELECT (SELECT count(*) FROM sales, notes WHERE sales.shop = s.id AND notes.shop = s.id)
+        FROM shops s
+        """,
+        """
+        Project coalesce(count(*), 0)
+          Left join on shops.id = sales.shop AND shops.id = notes.shop
+            Scan public.shops (id)
+            Aggregate by sales.shop, notes.shop: count(*)
+              Inner join on sales.shop = notes.shop
+                Scan public.sales (shop)
+                Scan public.notes (shop)
+        """);
+  }
+
+  @Test
+  void theSidesOfASelfJoinHaveDifferentNames() {
+    assertPlan(
+        """
+        SELECT a.id, b.id AS other FROM shops a JOIN shops b ON a.city = b.city AND a.size < b.size
+        """,
+        """
+        Project id, id#2
+          Inner join on city = city#2 where size < size#2
+            Scan public.shops (id, city, size)
+            Scan public.shops (id, city, size)
         """);
   }
 
