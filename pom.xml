@@ -409,7 +409,7 @@
             <systemPropertyVariables>
               <logback.configurationFile>${maven.multiModuleProjectDirectory}/.mvn/logback-test.xml</logback.configurationFile>
               <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
-              <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>
+              <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
             </systemPropertyVariables>
           </configuration>
         </plugin>

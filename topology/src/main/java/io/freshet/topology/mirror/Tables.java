@@ -71,7 +71,7 @@ final class Tables {
     while (plain < changes.size() && changes.get(plain).kind() != Change.Kind.TRUNCATE) {
       plain++;
     }
-    if (plain > 0) {
+    if (plain > 0 || changes.isEmpty()) {
       if (!rows(table, fuel).apply(changes.subList(0, plain), deltas)) {
         states.put(table, state.asDiverged());
       }

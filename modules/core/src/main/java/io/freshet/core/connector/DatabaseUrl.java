@@ -10,7 +10,7 @@ public record DatabaseUrl(String secretText) {
   private static final Pattern PASSWORD_PARAMETER =
       Pattern.compile("(?is)(password\\s*=).*?(?=&\\w+=|$)");
   private static final Pattern PASSWORD_BEFORE_HOST =
-      Pattern.compile("(?s)^((?:.*?//)?[^:/]*:).*@");
+      Pattern.compile("(?s)^((?:[\\w:]*//)?+[^:/]*:).*@");
 
   /** The scheme in lower case, without {@code jdbc:}; empty if there is none. */
   public String scheme() {

@@ -13,6 +13,8 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Capture's producer. Opening one fences every older one of the pipeline. */
@@ -65,7 +67,7 @@ public final class FrameWriter implements AutoCloseable {
           if (!defines.isEmpty()) {
             sent.addAll(send(topics.definitions(), defines));
           }
-          producer.commitTransaction();
+          commit();
           return sent.get(0).get().offset();
         });
   }
@@ -73,6 +75,20 @@ public final class FrameWriter implements AutoCloseable {
   @Override
   public void close() {
     producer.close(Duration.ZERO);
+  }
+
+  private void commit() {
+    try {
+      producer.commitTransaction();
+    } catch (KafkaException e) {
+      if (e.getCause() instanceof InvalidProducerEpochException
+          || e instanceof InvalidProducerEpochException) {
+        // Either the transaction timed out or a newer writer exists. Aborting throws in the latter
+        // case.
+        producer.abortTransaction();
+      }
+      throw e;
+    }
   }
 
   private List<Future<RecordMetadata>> send(String topic, List<Message> messages) {
