@@ -19,10 +19,10 @@
 
   <modules>
     <module>modules/core</module>
+    <module>modules/log</module>
     <module>modules/testing</module>
     <module>connectors/postgres</module>
     <module>modules/sql</module>
-    <module>modules/log</module>
     <module>topology</module>
     <module>modules/pipeline</module>
     <module>modules/app</module>

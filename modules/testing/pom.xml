@@ -14,6 +14,12 @@
   <description>Real servers for tests.</description>
 
   <dependencies>
+    <!-- Only KafkaServer needs it, and a module whose tests use that has it already. -->
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-log</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>

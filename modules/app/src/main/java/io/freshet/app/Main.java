@@ -9,8 +9,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    Shutdown shutdown = Shutdown.onSignal();
-    Terminal terminal = Terminal.ofProcess();
-    shutdown.exit(new Commands(terminal, System.getenv(), shutdown).execute(arguments));
+    System.exit(
+        new Commands(Terminal.ofProcess(), System.getenv(), Shutdown.onSignal())
+            .execute(arguments));
   }
 }

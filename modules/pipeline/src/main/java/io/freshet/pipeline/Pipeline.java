@@ -45,8 +45,19 @@ public final class Pipeline implements AutoCloseable {
       ViewsFile file,
       DataDirectory directory,
       Consumer<Throwable> onFailure) {
+    return start(settings, file, directory, onFailure, new Cancellation());
+  }
+
+  /** Starts a pipeline, or fails soon after a cancellation. */
+  public static Pipeline start(
+      PipelineSettings settings,
+      ViewsFile file,
+      DataDirectory directory,
+      Consumer<Throwable> onFailure,
+      Cancellation cancellation) {
     Parts parts = new Parts();
     try {
+      cancellation.byInterrupt();
       Source source =
           parts.add(
               Connector.serving(settings.source()).openSource(settings.source(), settings.name()));
@@ -57,6 +68,7 @@ public final class Pipeline implements AutoCloseable {
       source.check(views.tables(), settings.prepareSource());
       target.check(views.shapes());
 
+      cancellation.never();
       String address = settings.kafka();
       Cluster cluster =
           new Cluster(
@@ -66,8 +78,10 @@ public final class Pipeline implements AutoCloseable {
               settings.kafkaProperties());
       Topics topics = new Topics(settings.name(), settings.partitions());
       TopicAdmin admin = parts.add(new TopicAdmin(cluster, topics));
+      cancellation.byInterrupt();
       admin.create();
 
+      cancellation.by(source::cancel);
       SinkWriter sink = parts.add(new SinkWriter(target, cluster, topics));
       Capture capture;
       try {
@@ -76,6 +90,7 @@ public final class Pipeline implements AutoCloseable {
                 new Capture(
                     new Capture.Parts(source, views, settings.prepareSource(), cluster, topics),
                     sink::needsRefill));
+        cancellation.never();
         String id = capture.definition().pipelineId();
         sink.start(id, onFailure);
         parts.add(
@@ -85,6 +100,7 @@ public final class Pipeline implements AutoCloseable {
                 directory.state(settings.name(), id),
                 directory.instance(),
                 fault -> onFailure.accept(KafkaFaults.translate(cluster, fault))));
+        cancellation.never();
       } catch (RuntimeException fault) {
         abandon(source, fault);
         throw fault;
@@ -93,6 +109,7 @@ public final class Pipeline implements AutoCloseable {
       startTrimming(parts, admin, capture, sink, onFailure);
       return new Pipeline(parts, new Monitor(capture, sink, admin));
     } catch (RuntimeException fault) {
+      cancellation.end();
       parts.close();
       throw fault;
     }

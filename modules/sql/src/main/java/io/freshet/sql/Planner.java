@@ -67,9 +67,25 @@ public final class Planner {
     List<BoundView> bound = new ArrayList<>();
     for (ViewDefinition view : file.views()) {
       List<Column> columns = SourceCheck.columns(catalog, view, bound);
-      bound.add(ViewBinder.bind(operations, view, columns, bound));
+      bound.add(asDeclared(ViewBinder.bind(operations, view, columns, bound)));
     }
     return bound.stream().map(view -> finish(view, timeZone)).toList();
+  }
+
+  /** A view that asks for complete refresh has no plan, even if its query would allow one. */
+  private static BoundView asDeclared(BoundView view) {
+    Place complete = view.definition().complete();
+    if (complete == null) {
+      return view;
+    }
+    List<Refusal> refusals = new ArrayList<>(view.refusals());
+    refusals.add(
+        0,
+        new Refusal(
+            complete,
+            "REFRESH COMPLETE is not available in this release",
+            refusals.isEmpty() ? "remove the clause, since the query is fast" : null));
+    return new BoundView(view.definition(), view.columns(), null, refusals, view.tables());
   }
 
   private static PlannedView finish(BoundView view, String timeZone) {

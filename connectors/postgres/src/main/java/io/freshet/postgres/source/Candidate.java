@@ -65,7 +65,7 @@ record Candidate(
       return refused(
           name,
           found.relation() instanceof Relation.Uncapturable other ? other.reason() : "is a view",
-          "Give the views that read it REFRESH COMPLETE.");
+          "Take the views that read it out of the file.");
     }
     if (ancestor != null) {
       // The log would name its changes after the ancestor, and it would seem never to change.

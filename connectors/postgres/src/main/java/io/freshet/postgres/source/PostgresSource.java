@@ -28,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -57,6 +58,8 @@ public final class PostgresSource implements Source {
 
   /** The tables that were last checked or published; null before either. */
   private volatile @Nullable List<Long> wanted;
+
+  private volatile boolean cancelled;
 
   // What abandon undoes.
   private final Set<Long> addedTables = ConcurrentHashMap.newKeySet();
@@ -245,6 +248,12 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public void cancel() {
+    cancelled = true;
+    stopCreatingSlots();
+  }
+
+  @Override
   public void abandon() {
     stopReading();
     if (!createdSlot && !createdPublication && addedTables.isEmpty()) {
@@ -281,6 +290,9 @@ public final class PostgresSource implements Source {
     Connection replication = connections.open(Connections.REPLICATION);
     creatingSlots.add(replication);
     try (replication) {
+      if (cancelled) {
+        throw new CancellationException("the creation of a slot was cancelled");
+      }
       SnapshotCut cut = SnapshotCut.create(connections, catalog, replication, slotName, temporary);
       cuts.removeIf(SnapshotCut::isClosed);
       cuts.add(cut);
@@ -306,6 +318,12 @@ public final class PostgresSource implements Source {
   }
 
   private void stopReading() {
+    stopCreatingSlots();
+    streams.forEach(DebeziumStream::close);
+    cuts.forEach(SnapshotCut::close);
+  }
+
+  private void stopCreatingSlots() {
     for (Connection replication : creatingSlots) {
       try {
         // Left alone, the server would wait for open transactions, and keep the slot till then.
@@ -315,8 +333,6 @@ public final class PostgresSource implements Source {
       }
       Connections.discard(replication);
     }
-    streams.forEach(DebeziumStream::close);
-    cuts.forEach(SnapshotCut::close);
   }
 
   /** The table's description need not have changed, so the stream ends for it to be unpublished. */

@@ -9,6 +9,7 @@ import io.freshet.app.settings.Settings;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.pipeline.Parts;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
@@ -58,29 +59,36 @@ public final class Commands {
     }
   }
 
-  private ParseResult parse(String... arguments) {
+  /** Every command, with all its flags. */
+  static CommandSpec specification() {
     CommandSpec root = CommandSpec.create().name("freshet");
     root.usageMessage()
         .description("Keeps materialized views fresh, at a cost set by what changed.")
         .footer(
             "",
-            "Exit status: 0 done; 1 a check or the pipeline failed; 2 a wrong call, file or query.");
+            "Exit status: 0 done; 1 a check or the pipeline failed; 2 a wrong call, file or query.",
+            "Each command has its own --help.");
     root.addOption(help());
     for (Subcommand command :
         List.of(
             new DemoCommand(),
             new RunCommand(),
             new ExplainCommand(),
+            new ImportCommand(),
             new StatusCommand(),
             new WaitCommand())) {
       root.addSubcommand(null, specOf(command));
     }
+    return root;
+  }
+
+  private ParseResult parse(String... arguments) {
     CommandLine line =
-        new CommandLine(root)
+        new CommandLine(specification())
             .setOut(terminal.out())
             .setErr(terminal.err())
             .setExpandAtFiles(false)
-            .setUsageHelpWidth(100)
+            .setUsageHelpWidth(80)
             .setUsageHelpLongOptionsMaxWidth(26);
     try {
       return line.parseArgs(arguments);
@@ -95,18 +103,26 @@ public final class Commands {
       parsed.commandSpec().commandLine().usage(terminal.err());
       throw new FreshetException(ErrorCode.BAD_USAGE, "no command is given", "Try `freshet demo`.");
     }
-    Logging.toConsole(terminal, given.hasMatchedOption(VERBOSE));
-    Map<Setting, String> flags = new EnumMap<>(Setting.class);
+    try (Parts logs = new Parts()) {
+      logs.add(Logging.toConsole(terminal, given.hasMatchedOption(VERBOSE)));
+      ((Subcommand) given.commandSpec().userObject())
+          .run(new Invocation(settings(given), terminal, shutdown, given.hasMatchedOption(JSON)));
+    }
+  }
+
+  private Settings settings(ParseResult given) {
+    Map<Setting, List<String>> flags = new EnumMap<>(Setting.class);
     for (Setting setting : Setting.values()) {
       OptionSpec option = given.matchedOption(setting.flag());
       if (option != null) {
-        flags.put(setting, String.valueOf(option.<Object>getValue()));
+        flags.put(
+            setting,
+            setting.label() == null
+                ? List.of(String.valueOf(option.<Object>getValue()))
+                : option.stringValues());
       }
     }
-    Settings settings =
-        new Settings(flags, environment, given.<@Nullable Path>matchedOptionValue(CONFIG, null));
-    ((Subcommand) given.commandSpec().userObject())
-        .run(new Invocation(settings, terminal, shutdown, given.hasMatchedOption(JSON)));
+    return new Settings(flags, environment, given.<@Nullable Path>matchedOptionValue(CONFIG, null));
   }
 
   private static CommandSpec specOf(Subcommand command) {
@@ -119,7 +135,9 @@ public final class Commands {
               .description(setting.help())
               .hidden(!command.settings().contains(setting));
       spec.addOption(
-          (label == null ? option.type(boolean.class) : option.type(String.class).paramLabel(label))
+          (label == null
+                  ? option.type(boolean.class)
+                  : option.type(String[].class).paramLabel(label))
               .build());
     }
     spec.addOption(

@@ -60,8 +60,12 @@ final class DemoCommand implements Subcommand {
     }
     int partitions = invocation.settings().partitions();
     HttpAddress http = address(invocation.settings());
+    invocation.shutdown().gracefully(() -> show(partitions, http, invocation));
+  }
+
+  private void show(int partitions, HttpAddress http, Invocation invocation)
+      throws InterruptedException {
     Shutdown shutdown = invocation.shutdown();
-    shutdown.beGraceful();
     try (Parts parts = new Parts()) {
       LOG.info("Starting PostgreSQL, with a shop in it.");
       Shop shop = parts.add(Shop.open());
@@ -86,6 +90,7 @@ final class DemoCommand implements Subcommand {
         running.monitor().await(List.of(), PATIENCE);
         board.conclude(shop.check());
       }
+      LOG.info("Stopping, and deleting the shop.");
     }
   }
 

@@ -5,13 +5,12 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.freshet.app.settings.Setting;
-import io.freshet.core.connector.Connector;
-import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Source;
 import io.freshet.sql.PlannedView;
 import io.freshet.sql.Planner;
+import io.freshet.sql.explain.PlanText;
 import io.freshet.sql.file.ViewsFile;
 import io.freshet.sql.plan.Program;
 import java.nio.file.Path;
@@ -51,11 +50,10 @@ final class ExplainCommand implements Subcommand {
   @Override
   public void run(Invocation invocation) {
     ViewsFile views = viewsFile();
-    DatabaseUrl url = invocation.settings().source();
     views.notices().forEach(notice -> LOG.info("{}", notice));
     ObjectNode report = JsonNodeFactory.instance.objectNode();
     ArrayNode entries = report.putArray("views");
-    try (Source source = Connector.serving(url).openSource(url, invocation.settings().name())) {
+    try (Source source = invocation.openSource()) {
       chosen(new Planner(source.catalog()).plan(views))
           .forEach(view -> describe(view, entries.addObject()));
     }
@@ -102,7 +100,10 @@ final class ExplainCommand implements Subcommand {
         .forEach(column -> columns.add(column.name() + " " + column.type().sql()));
     ArrayNode plan = entry.putArray("plan");
     ArrayNode state = entry.putArray("state");
-    if (program != null) {}
+    if (program != null) {
+      PlanText.plan(program.plan()).forEach(plan::add);
+      PlanText.state(program.plan()).forEach(state::add);
+    }
   }
 
   private static List<String> lines(ArrayNode entries) {
@@ -112,7 +113,7 @@ final class ExplainCommand implements Subcommand {
         lines.add("");
       }
       boolean fast = entry.path("refresh").asText().equals("fast");
-      lines.add(entry.path("view").asText() + (fast ? ": fast" : ": not fast"));
+      lines.add(entry.path("view").asText() + (fast ? ": fast" : ": complete (not fast)"));
       for (String section : List.of("reasons", "columns", "plan", "state")) {
         if (!entry.path(section).isEmpty()) {
           lines.add("  " + section + ":");

@@ -4,11 +4,15 @@ import io.freshet.app.console.ProgressBar;
 import io.freshet.app.console.Shutdown;
 import io.freshet.app.settings.HttpAddress;
 import io.freshet.app.settings.Setting;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
 import io.freshet.pipeline.Parts;
 import io.freshet.pipeline.PipelineSettings;
+import io.freshet.pipeline.status.Monitor;
 import io.freshet.sql.file.ViewsFile;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +24,7 @@ import picocli.CommandLine.Parameters;
 final class RunCommand implements Subcommand {
   private static final Logger LOG = LoggerFactory.getLogger(RunCommand.class);
   private static final Duration REDRAW = Duration.ofMillis(250);
+  private static final Duration FOR_EVER = Duration.ofDays(365);
 
   @Parameters(
       arity = "0..1",
@@ -30,9 +35,11 @@ final class RunCommand implements Subcommand {
   @Option(names = "--once", description = "Catch up with the source, then exit.")
   private boolean once;
 
+  private volatile boolean caughtUp;
+
   @Override
   public List<Setting> settings() {
-    return List.of(Setting.values());
+    return List.copyOf(EnumSet.complementOf(EnumSet.of(Setting.ROLE, Setting.REPLICATE)));
   }
 
   @Override
@@ -45,9 +52,21 @@ final class RunCommand implements Subcommand {
     PipelineSettings settings = invocation.settings().pipeline();
     HttpAddress http = invocation.settings().http();
     ViewsFile views = ViewsFile.read(file);
+    invocation.shutdown().gracefully(() -> keepFresh(settings, http, views, invocation));
+    if (once && !caughtUp) {
+      throw new FreshetException(
+          ErrorCode.STOPPED,
+          "stopped before the views had caught up",
+          "Run it again. It goes on from its last commit.");
+    }
+  }
+
+  private void keepFresh(
+      PipelineSettings settings, HttpAddress http, ViewsFile views, Invocation invocation)
+      throws InterruptedException {
     Shutdown shutdown = invocation.shutdown();
-    shutdown.beGraceful();
     try (Parts parts = new Parts()) {
+      LOG.info("Starting, with the source {}.", settings.source());
       Running running = Running.start(settings, http, views, shutdown, parts);
       LOG.info(
           "Keeping the views of {} fresh in {}. The API is at {}:{}.",
@@ -56,13 +75,32 @@ final class RunCommand implements Subcommand {
           http.host(),
           running.port());
       if (once) {
-        running.stopWhenCaughtUp(shutdown);
+        stopWhenCaughtUp(running.monitor(), shutdown);
       }
       ProgressBar bar = new ProgressBar(invocation.terminal());
       while (!shutdown.await(REDRAW)) {
         bar.show(running.monitor().status().load());
       }
-      LOG.info("Stopping.");
+      bar.show(null);
+      LOG.info(caughtUp ? "The views have caught up. Stopping." : "Stopping.");
     }
+  }
+
+  /** Asks for a stop once every view shows all that the source has committed by now. */
+  private void stopWhenCaughtUp(Monitor monitor, Shutdown shutdown) {
+    Thread waiter =
+        new Thread(
+            () -> {
+              try {
+                monitor.await(List.of(), FOR_EVER);
+                caughtUp = true;
+                shutdown.request();
+              } catch (InterruptedException | RuntimeException fault) {
+                shutdown.fail(fault);
+              }
+            },
+            "freshet-once");
+    waiter.setDaemon(true);
+    waiter.start();
   }
 }

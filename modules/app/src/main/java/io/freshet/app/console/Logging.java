@@ -9,6 +9,7 @@ import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import ch.qos.logback.core.Appender;
 import ch.qos.logback.core.AppenderBase;
 import ch.qos.logback.core.rolling.FixedWindowRollingPolicy;
 import ch.qos.logback.core.rolling.RollingFileAppender;
@@ -40,9 +41,10 @@ public final class Logging extends ContextAwareBase implements Configurator {
   }
 
   /**
-   * Writes to standard error. If verbose, that includes the libraries' warnings and stack traces.
+   * Writes to standard error, until closed. If verbose, that includes the libraries' warnings and
+   * stack traces.
    */
-  public static void toConsole(Terminal terminal, boolean verbose) {
+  public static AutoCloseable toConsole(Terminal terminal, boolean verbose) {
     AppenderBase<ILoggingEvent> console =
         new AppenderBase<>() {
           @Override
@@ -63,11 +65,11 @@ public final class Logging extends ContextAwareBase implements Configurator {
     console.setContext(loggers());
     console.start();
     loggers().getLogger(OURS).setLevel(verbose ? Level.DEBUG : Level.INFO);
-    loggers().getLogger(verbose ? Logger.ROOT_LOGGER_NAME : OURS).addAppender(console);
+    return attach(verbose ? Logger.ROOT_LOGGER_NAME : OURS, console);
   }
 
-  /** Also writes everything to a file, of which two of 10 MB are kept. */
-  public static void toFile(Path path) {
+  /** Until closed, also writes everything to a file, of which two of 10 MB are kept. */
+  public static AutoCloseable toFile(Path path) {
     LoggerContext context = loggers();
     RollingFileAppender<ILoggingEvent> file = new RollingFileAppender<>();
     file.setContext(context);
@@ -95,7 +97,16 @@ public final class Logging extends ContextAwareBase implements Configurator {
     file.setTriggeringPolicy(bySize);
 
     file.start();
-    context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(file);
+    return attach(Logger.ROOT_LOGGER_NAME, file);
+  }
+
+  private static AutoCloseable attach(String loggerName, Appender<ILoggingEvent> appender) {
+    Logger logger = loggers().getLogger(loggerName);
+    logger.addAppender(appender);
+    return () -> {
+      logger.detachAppender(appender);
+      appender.stop();
+    };
   }
 
   private static LoggerContext loggers() {

@@ -22,7 +22,9 @@ public enum Setting {
   HTTP_TOKEN(
       "TOKEN",
       null,
-      "What callers of the API must present. Required unless --http is on loopback.");
+      "What callers of the API must present. Required unless --http is on loopback."),
+  ROLE("ROLES", null, "What this process does. This release takes only capture,compute,sink."),
+  REPLICATE("PATTERN", null, "Not available in this release.");
 
   private final @Nullable String label;
   private final @Nullable String fallback;

@@ -6,14 +6,23 @@ import io.freshet.core.error.FreshetException;
 import io.freshet.pipeline.PipelineSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The settings of one command. A flag beats an environment variable, which beats the file. */
 public final class Settings {
+  private static final Logger LOG = LoggerFactory.getLogger(Settings.class);
+  private static final Set<String> ROLES = Set.of("capture", "compute", "sink");
   private static final Path DEFAULT_FILE = Path.of("freshet.yaml");
   private static final int MAX_PARTITIONS = 64;
   private static final int MAX_PORT = 65_535;
@@ -21,33 +30,37 @@ public final class Settings {
   private static final Pattern ADDRESS =
       Pattern.compile("([A-Za-z0-9.-]+|\\[[0-9A-Fa-f:.]+]):(\\d{1,5})");
 
-  private final Map<Setting, String> flags;
+  private final Map<Setting, List<String>> flags;
   private final Map<String, String> environment;
   private final SettingsFile file;
 
   /** Reads the named file or, if there is one in the working directory, {@code freshet.yaml}. */
   public Settings(
-      Map<Setting, String> flags, Map<String, String> environment, @Nullable Path config) {
+      Map<Setting, List<String>> flags, Map<String, String> environment, @Nullable Path config) {
     this.flags = flags;
     this.environment = environment;
     this.file = new SettingsFile(config == null ? DEFAULT_FILE : config, environment);
     if (config != null || Files.exists(DEFAULT_FILE)) {
       file.read();
     }
+    refuseLaterReleases();
   }
 
   public PipelineSettings pipeline() {
     DatabaseUrl source = source();
-    Given target = find(Setting.TARGET);
     Given kafka = find(Setting.KAFKA);
+    if (kafka == null && file.hasKafkaProperties()) {
+      LOG.warn(
+          "The properties under kafka: are not used, since neither --kafka nor bootstrap.servers names a cluster.");
+    }
     return new PipelineSettings(
         name(),
         source,
-        target == null ? source : new DatabaseUrl(target.value()),
+        target().orElse(source),
         kafka == null ? null : kafka.value(),
         // They are meant for the user's cluster, and could lock us out of our own broker.
         kafka == null ? Map.of() : file.kafkaProperties(),
-        Path.of(require(Setting.DATA_DIR).value()),
+        dataDirectory(),
         partitions(),
         truth(require(Setting.PREPARE_SOURCE)));
   }
@@ -96,6 +109,56 @@ public final class Settings {
     return find(setting) != null;
   }
 
+  private Path dataDirectory() {
+    Given given = require(Setting.DATA_DIR);
+    String path = given.value();
+    if (path.isBlank() || path.contains("\0")) {
+      throw given.wrong("is not a path", "Give a directory, such as freshet-data.");
+    }
+    // No shell has expanded it in a file, or after an equals sign.
+    return path.startsWith("~/")
+        ? Path.of(System.getProperty("user.home"), path.substring(2))
+        : Path.of(path);
+  }
+
+  private Optional<DatabaseUrl> target() {
+    List<Given> targets = findAll(Setting.TARGET);
+    if (targets.size() > 1) {
+      throw targets
+          .get(1)
+          .wrong(
+              "names a second target, which is not available in this release",
+              "Run one pipeline for each target, each with its own --name, --data-dir and --http.");
+    }
+    return targets.stream().findFirst().map(target -> new DatabaseUrl(target.value()));
+  }
+
+  private void refuseLaterReleases() {
+    List<Given> patterns = findAll(Setting.REPLICATE);
+    if (!patterns.isEmpty()) {
+      throw patterns
+          .get(0)
+          .wrong(
+              "is not available in this release",
+              "Write a view for each table: CREATE MATERIALIZED VIEW name AS SELECT * FROM table;");
+    }
+    List<Given> roles = findAll(Setting.ROLE);
+    Set<String> named =
+        roles.stream()
+            .flatMap(given -> Stream.of(given.value().split(",", -1)))
+            .map(role -> role.strip().toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet());
+    if (!roles.isEmpty() && !named.equals(ROLES)) {
+      throw roles
+          .get(0)
+          .wrong(
+              ROLES.containsAll(named)
+                  ? "leaves out a role, which is not available in this release"
+                  : "names a role other than capture, compute and sink",
+              "Leave it out, or give capture,compute,sink: one process does all three.");
+    }
+  }
+
   private static boolean truth(Given given) {
     return switch (given.value().toLowerCase(Locale.ROOT)) {
       case "true", "yes", "on", "1" -> true;
@@ -121,13 +184,21 @@ public final class Settings {
   }
 
   private @Nullable Given find(Setting setting) {
-    String flag = flags.get(setting);
-    if (flag != null) {
-      return new Given(flag, setting.flag());
+    List<Given> all = findAll(setting);
+    if (all.size() > 1) {
+      throw all.get(1).wrong("is given more than once", "Keep one value.");
+    }
+    return all.isEmpty() ? null : all.get(0);
+  }
+
+  private List<Given> findAll(Setting setting) {
+    List<String> values = flags.get(setting);
+    if (values != null) {
+      return values.stream().map(value -> new Given(value, setting.flag())).toList();
     }
     String variable = environment.get(setting.variable());
     return variable == null || variable.isEmpty()
         ? file.get(setting)
-        : new Given(variable, setting.variable());
+        : List.of(new Given(variable, setting.variable()));
   }
 }

@@ -34,6 +34,8 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
  * Reads {@code freshet.yaml}. Values are taken as the text that was written, never as YAML's types.
+ * A variable is expanded only in a value that is used, so {@code status} needs no database's
+ * password.
  */
 final class SettingsFile {
   private static final long MAX_BYTES = 1 << 20;
@@ -42,20 +44,28 @@ final class SettingsFile {
 
   private final Path path;
   private final Map<String, String> environment;
-  private final Map<Setting, Given> values = new EnumMap<>(Setting.class);
-  private final Map<String, String> kafkaProperties = new LinkedHashMap<>();
+  private final Map<Setting, List<Node>> values = new EnumMap<>(Setting.class);
+  private final Map<String, Node> kafkaProperties = new LinkedHashMap<>();
 
   SettingsFile(Path path, Map<String, String> environment) {
     this.path = path;
     this.environment = environment;
   }
 
-  @Nullable Given get(Setting setting) {
-    return values.get(setting);
+  List<Given> get(Setting setting) {
+    return values.getOrDefault(setting, List.of()).stream()
+        .map(value -> new Given(text(value), place(value) + ": " + setting.key()))
+        .toList();
+  }
+
+  boolean hasKafkaProperties() {
+    return !kafkaProperties.isEmpty();
   }
 
   Map<String, String> kafkaProperties() {
-    return kafkaProperties;
+    Map<String, String> expanded = new LinkedHashMap<>();
+    kafkaProperties.forEach((key, value) -> expanded.put(key, text(value)));
+    return expanded;
   }
 
   void read() {
@@ -78,10 +88,10 @@ final class SettingsFile {
       }
       if (setting == Setting.KAFKA && value instanceof MappingNode properties) {
         readKafka(properties);
-      } else if (value instanceof SequenceNode list && list.getValue().size() == 1) {
-        put(setting, list.getValue().get(0));
+      } else if (value instanceof SequenceNode list) {
+        values.put(setting, list.getValue());
       } else if (!value.getTag().equals(Tag.NULL)) {
-        put(setting, value);
+        values.put(setting, List.of(value));
       }
     }
   }
@@ -90,15 +100,11 @@ final class SettingsFile {
     for (NodeTuple entry : properties.getValue()) {
       String key = text(entry.getKeyNode());
       if (key.equals(KAFKA_ADDRESS)) {
-        put(Setting.KAFKA, entry.getValueNode());
+        values.put(Setting.KAFKA, List.of(entry.getValueNode()));
       } else {
-        kafkaProperties.put(key, text(entry.getValueNode()));
+        kafkaProperties.put(key, entry.getValueNode());
       }
     }
-  }
-
-  private void put(Setting setting, Node value) {
-    values.put(setting, new Given(text(value), place(value) + ": " + setting.key()));
   }
 
   private Setting setting(Node keyNode) {

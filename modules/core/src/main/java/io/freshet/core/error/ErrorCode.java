@@ -28,6 +28,7 @@ public enum ErrorCode {
   PIPELINE_UNREACHABLE(1),
   VIEW_FAILED(1),
   TIMED_OUT(1),
+  STOPPED(1),
   INTERNAL(1);
 
   private final int exitStatus;

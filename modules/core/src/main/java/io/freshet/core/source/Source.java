@@ -59,6 +59,9 @@ public interface Source extends AutoCloseable {
    */
   Position mark();
 
+  /** Makes {@link #begin} and {@link #cut}, which wait for open transactions, fail from now on. */
+  void cancel();
+
   /** Removes what {@link #publish} and {@link #begin} created through this object, and no more. */
   void abandon();
 

@@ -75,7 +75,7 @@ final class StatementReader {
     return new ViewsFile(
         List.of(
             new ViewDefinition(
-                name, query.get(0).place(), List.of(), query(new Tokens(query)), List.of())),
+                name, query.get(0).place(), List.of(), null, query(new Tokens(query)), List.of())),
         List.of());
   }
 
@@ -131,11 +131,14 @@ final class StatementReader {
       } while (tokens.accept(","));
       expect(tokens, ")");
     }
+    Place complete = null;
     while (!tokens.accept("as")) {
+      complete = tokens.at("refresh", "complete") ? tokens.peek(1).place() : complete;
       clause(tokens);
     }
     views.add(
-        new ViewDefinition(name, first.place(), List.copyOf(columns), query(tokens), List.of()));
+        new ViewDefinition(
+            name, first.place(), List.copyOf(columns), complete, query(tokens), List.of()));
   }
 
   private static void clause(Tokens tokens) {
@@ -157,12 +160,14 @@ final class StatementReader {
   }
 
   private static void refresh(Tokens tokens) {
-    if (tokens.at("complete")) {
-      throw unavailable(tokens.peek(), "REFRESH COMPLETE");
-    } else if (!tokens.accept("fast")) {
-      tokens.accept("force");
+    if (tokens.accept("complete")) {
+      tokens.accept("on", "demand");
+    } else {
+      if (!tokens.accept("fast")) {
+        tokens.accept("force");
+      }
+      tokens.accept("on", "commit");
     }
-    tokens.accept("on", "commit");
     Token next = tokens.peek();
     if (tokens.at("on", "demand") || tokens.at("on", "change") || tokens.at("in", "group")) {
       throw unavailable(next, (next.text() + " " + tokens.peek(1).text()).toUpperCase(Locale.ROOT));

@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param place that of its name
  * @param columnNames the names given after its own, which replace the first ones of the query
+ * @param complete that of COMPLETE, if the file asks for that method
  * @param query at least one token
  */
 public record ViewDefinition(
     ViewName name,
     Place place,
     List<Token> columnNames,
+    @Nullable Place complete,
     List<Token> query,
     List<ViewTable.Index> indexes) {
 
@@ -35,6 +37,7 @@ public record ViewDefinition(
         name,
         place,
         columnNames,
+        complete,
         query,
         Stream.concat(indexes.stream(), Stream.of(index)).toList());
   }
