@@ -63,13 +63,28 @@ public final class Planner {
 
   private List<PlannedView> planAll(ViewsFile file) {
     String timeZone = catalog.timeZone();
-    Operations operations = new Operations(new RememberingCatalog(catalog, timeZone));
+    Catalog remembering = new RememberingCatalog(catalog, timeZone);
+    Operations operations = new Operations(remembering);
     List<BoundView> bound = new ArrayList<>();
-    for (ViewDefinition view : file.views()) {
-      List<Column> columns = SourceCheck.columns(catalog, view, bound);
-      bound.add(asDeclared(ViewBinder.bind(operations, view, columns, bound)));
+    List<PlannedView> planned = new ArrayList<>();
+    for (ViewDefinition definition : file.views()) {
+      List<Column> columns = SourceCheck.columns(remembering, definition, bound);
+      BoundView view;
+      try {
+        view = asDeclared(ViewBinder.bind(operations, definition, columns, bound));
+        planned.add(finish(view, timeZone));
+      } catch (FreshetException e) {
+        throw e;
+      } catch (RuntimeException e) {
+        // The query is valid, so even a fault of ours is only a reason, and spares the other views.
+        Refusal fault =
+            new Refusal(definition.place(), "Freshet has a fault with this query: " + e, null);
+        view = new BoundView(definition, columns, null, List.of(fault), List.of());
+        planned.add(finish(view, timeZone));
+      }
+      bound.add(view);
     }
-    return bound.stream().map(view -> finish(view, timeZone)).toList();
+    return List.copyOf(planned);
   }
 
   /** A view that asks for complete refresh has no plan, even if its query would allow one. */

@@ -5,6 +5,8 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.QueryRejectedException;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.value.Collation;
+import io.freshet.core.value.Type;
 import io.freshet.sql.bind.BoundView;
 import io.freshet.sql.file.ViewDefinition;
 import io.freshet.sql.token.Place;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -32,6 +35,7 @@ final class SourceCheck {
   private static final Set<String> OTHER_CLAUSES =
       Set.of("select", "values", "where", "group", "having", "window", "order", "limit", "offset");
 
+  private final Catalog catalog;
   private final ViewDefinition view;
   private final List<BoundView> earlier;
   private final Map<String, BoundView> standIns = new LinkedHashMap<>();
@@ -40,7 +44,8 @@ final class SourceCheck {
   /** For where each piece of the text starts, the token that it stands for. */
   private final NavigableMap<Integer, Token> origins = new TreeMap<>();
 
-  private SourceCheck(ViewDefinition view, List<BoundView> earlier) {
+  private SourceCheck(Catalog catalog, ViewDefinition view, List<BoundView> earlier) {
+    this.catalog = catalog;
     this.view = view;
     this.earlier = earlier;
   }
@@ -51,11 +56,11 @@ final class SourceCheck {
    * @throws FreshetException in the source's words, with the place in the file
    */
   static List<Column> columns(Catalog catalog, ViewDefinition view, List<BoundView> earlier) {
-    SourceCheck check = new SourceCheck(view, earlier);
-    return check.named(check.describe(catalog));
+    SourceCheck check = new SourceCheck(catalog, view, earlier);
+    return check.named(check.describe());
   }
 
-  private List<Column> describe(Catalog catalog) {
+  private List<Column> describe() {
     copyQuery();
     String prefix = "";
     if (!standIns.isEmpty()) {
@@ -155,10 +160,19 @@ final class SourceCheck {
     return false;
   }
 
-  private static String emptyRow(BoundView view) {
+  private String emptyRow(BoundView view) {
     return view.columns().stream()
-        .map(column -> "CAST(NULL AS " + column.type().sql() + ") AS " + quote(column.name()))
+        .map(column -> nothing(column.type()) + " AS " + quote(column.name()))
         .collect(Collectors.joining(", ", "SELECT ", ""));
+  }
+
+  private String nothing(Type type) {
+    Collation collation = Objects.requireNonNullElse(type.element(), type).collation();
+
+    String nothing = "CAST(NULL AS " + type.sql() + ")";
+    return collation != null && catalog.collation(null, collation.name()).isPresent()
+        ? nothing + " COLLATE " + quote(collation.name())
+        : nothing;
   }
 
   private static String quote(String name) {

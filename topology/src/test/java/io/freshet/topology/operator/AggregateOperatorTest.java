@@ -183,11 +183,11 @@ class AggregateOperatorTest {
   }
 
   @Test
-  void aSecondRowOfAScalarSubqueryIsAnErrorUntilItGoes() {
+  void theSingleValueIsNullWhileThereIsASecondRow() {
     Input few = new Input("t", 2, List.of(Pool.of("s", TEXT, null, "x", "y".repeat(300))));
     ORACLE.check(
         new Plan.Aggregate(few.plan(), List.of(), List.of(aggregate(SINGLE_VALUE, TEXT, 0))),
-        "SELECT (SELECT s FROM t)",
+        "SELECT CASE WHEN count(*) = 1 THEN min(s) END FROM t",
         few);
   }
 

@@ -3,6 +3,7 @@ package io.freshet.sql.algebra;
 import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Interval;
 import io.freshet.core.value.Type;
+import io.freshet.sql.function.Linker;
 import io.freshet.sql.function.Resolver;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
@@ -38,7 +39,7 @@ final class ClockShapes {
 
   private static boolean isAge(Call call) {
     List<Expression> sides = call.arguments();
-    return call.name().equals("-")
+    return Linker.plainName(call).equals("-")
         && sides.size() == 2
         && sides.get(0).type().kind() == sides.get(1).type().kind()
         && Set.of(Type.Kind.DATE, Type.Kind.TIMESTAMP, Type.Kind.TIMESTAMPTZ)

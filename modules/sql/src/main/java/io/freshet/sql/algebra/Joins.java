@@ -8,6 +8,7 @@ import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.Plan.Join.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Joins. Each changes its left rows into the result; the right ones may read their columns. */
@@ -82,6 +83,7 @@ public final class Joins {
     pair(rows, Kind.FULL, right.rows(), plain);
     rows.atMostOne = false;
     rows.order = List.of();
+    rows.thresholds = Map.of();
     return values;
   }
 

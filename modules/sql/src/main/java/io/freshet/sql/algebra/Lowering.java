@@ -97,7 +97,7 @@ final class Lowering {
           "compare a column with it, as in at > now() - interval '1 day',"
               + " or use it in the query that reads the view");
     }
-    if (!forBound && Terms.isBound(call) && call.type().kind() == Type.Kind.BOOLEAN) {
+    if (mayUseBound(call) && Terms.isBound(call) && call.type().kind() == Type.Kind.BOOLEAN) {
       return threshold(Call.EQUALS, Terms.TRUE, call);
     } else if (Subqueries.isSubquery(call)) {
       return subquery(call, unknown);
@@ -105,7 +105,7 @@ final class Lowering {
       Expression sought = call.arguments().get(0);
       Stream<Expression> items = call.arguments().stream().skip(1);
       return lower(Terms.or(items.map(i -> Terms.test(Call.EQUALS, sought, i)).toList()), unknown);
-    } else if (!forBound && MIRRORED.containsKey(call.name())) {
+    } else if (mayUseBound(call) && MIRRORED.containsKey(call.name())) {
       Call comparison = ClockShapes.isolate(call, resolver);
       int side = boundSide(comparison);
       if (side >= 0 && (Terms.readsClock(comparison) || !isEquality(call))) {
@@ -115,6 +115,14 @@ final class Lowering {
       }
     }
     return Terms.withArguments(call, arguments(call, unknown));
+  }
+
+  /** A bound is computed whatever the rows hold, so under a condition it must not fail. */
+  private boolean mayUseBound(Call call) {
+    return !forBound
+        && (guards.isEmpty()
+            || Terms.readsClock(call)
+            || !rows.workspace.subqueries.mayOverflow(call));
   }
 
   static String mirror(String operator) {
@@ -187,13 +195,18 @@ final class Lowering {
   }
 
   private Expression threshold(String operator, Expression row, Expression bound) {
-    List<Expression> sides = resolver.unify(List.of(row, bound));
-    Field column = rows.compute(guarded(sides.get(0)));
-    resolver.requireOrder(column.type());
-    Plan limit = bounds(rows.workspace, List.of(sides.get(1))).plan();
-    Field side = rows.workspace.column(Type.INTEGER);
-    Domains.unpad(rows);
-    rows.grow(new Plan.Threshold(rows.plan, rows.position(column), limit), List.of(side));
+    List<Expression> alike = resolver.unify(List.of(row, bound));
+    List<Expression> sides = List.of(guarded(alike.get(0)), alike.get(1));
+    Field side = rows.thresholds.get(sides);
+    if (side == null || !rows.has(side.index())) {
+      Field column = rows.compute(sides.get(0));
+      resolver.requireOrder(column.type());
+      Plan limit = bounds(rows.workspace, List.of(sides.get(1))).plan();
+      side = rows.workspace.column(Type.INTEGER);
+      rows.grow(new Plan.Threshold(rows.plan, rows.position(column), limit), List.of(side));
+      rows.thresholds = new HashMap<>(rows.thresholds);
+      rows.thresholds.put(sides, side);
+    }
     return Terms.test(operator, side, Terms.integer(0, Type.INTEGER));
   }
 }

@@ -4,6 +4,7 @@ import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.SortKey;
+import io.freshet.sql.token.Limits;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,6 +40,12 @@ public final class Rows {
 
   Domains.@Nullable Copies copies;
 
+  /** For a row expression and a bound, the column that a threshold added, if it is still there. */
+  Map<List<Expression>, Field> thresholds = Map.of();
+
+  /** How many steps the plan is deep, at least. */
+  private int depth;
+
   Rows(Workspace workspace, Plan plan, List<Field> columns) {
     this.workspace = workspace;
     this.plan = plan;
@@ -60,6 +67,8 @@ public final class Rows {
     padded = other.padded;
     order = other.order;
     copies = other.copies;
+    thresholds = other.thresholds;
+    depth = other.depth;
   }
 
   /** The plan so far, without the pending conditions. */
@@ -107,6 +116,11 @@ public final class Rows {
   /** A column that holds the expression's value. */
   public Field compute(Expression expression) {
     return append(close(expression));
+  }
+
+  /** Adds a column that expressions already name. */
+  public void define(Field column, Expression expression) {
+    append(close(expression), column);
   }
 
   /** The position of a column that holds the expression's value. */
@@ -167,7 +181,10 @@ public final class Rows {
     if (expression instanceof Field field && columns.contains(field)) {
       return field;
     }
-    Field column = workspace.column(expression.type());
+    return append(expression, workspace.column(expression.type()));
+  }
+
+  private Field append(Expression expression, Field column) {
     project(Terms.concat(columns, List.of(expression)));
     columns = Terms.concat(columns, List.of(column));
     return column;
@@ -175,8 +192,10 @@ public final class Rows {
 
   /** Drops all other columns. */
   void keep(List<Field> kept) {
-    project(List.copyOf(kept));
-    columns = kept;
+    if (!kept.equals(columns)) {
+      project(List.copyOf(kept));
+      columns = List.copyOf(kept);
+    }
   }
 
   /** Joins the last projection where that repeats no work, so that plans stay shallow. */
@@ -201,6 +220,10 @@ public final class Rows {
 
   /** Moves on to a step that passes the columns on, followed by further ones. */
   void grow(Plan step, List<Field> added) {
+    if (++depth > Limits.PLAN_DEPTH) {
+      throw Limits.exceeded(
+          workspace.place, "the plan is more than %d steps deep", Limits.PLAN_DEPTH);
+    }
     plan = step;
     columns = Terms.concat(columns, added);
   }

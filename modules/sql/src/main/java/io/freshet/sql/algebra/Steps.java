@@ -136,10 +136,10 @@ public final class Steps {
       Rows rows = branches.get(i).rows();
       if (!outer.isEmpty()) {
         // The same domain gives every branch the same ties, in the same order.
-        Domains.join(rows, outer).ties().forEach(tie -> values.get(plans.size()).add(copyIn(tie)));
+        values.get(i).addAll(Domains.join(rows, outer).ties().stream().map(Steps::copyIn).toList());
       }
       rows.keep(values.get(i));
-      plans.add(rows.plan);
+      plans.addAll(rows.plan instanceof Plan.Union nested ? nested.inputs() : List.of(rows.plan));
     }
     List<Field> copies = first.pending.stream().map(Steps::copyIn).toList();
     Rows union =

@@ -1,6 +1,7 @@
 package io.freshet.sql.algebra;
 
 import io.freshet.core.value.Type;
+import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
@@ -29,7 +30,12 @@ public final class Subqueries {
   }
 
   /** For ANY, the query's first value is the comparison, and {@code operands} its outer sides. */
-  private record Subquery(Kind kind, Query query, List<Field> outer, List<Field> operands) {}
+  private record Subquery(
+      Kind kind,
+      Query query,
+      List<Field> outer,
+      List<Field> operands,
+      Map<Integer, Rows> providers) {}
 
   private final Workspace workspace;
   private final List<Subquery> known = new ArrayList<>();
@@ -73,7 +79,7 @@ public final class Subqueries {
     List<Expression> arguments = new ArrayList<>(List.of(new Field(-2 - known.size(), type)));
     arguments.addAll(outer);
     arguments.addAll(operands.values());
-    known.add(new Subquery(kind, query, outer, standIns));
+    known.add(new Subquery(kind, query, outer, standIns, workspace.providers(outer)));
     return new Call(NAME, List.copyOf(arguments), type);
   }
 
@@ -81,10 +87,24 @@ public final class Subqueries {
     return call.name().equals(NAME);
   }
 
+  /** Whether the expression holds a scalar subquery that may have a second row. */
+  boolean mayOverflow(Expression expression) {
+    if (expression instanceof Call call) {
+      return call.arguments().stream().anyMatch(this::mayOverflow);
+    }
+    Subquery subquery =
+        expression instanceof Field field && field.index() < -1 ? numbered(field) : null;
+    return subquery != null && subquery.kind() == Kind.SCALAR && !subquery.query().rows().atMostOne;
+  }
+
+  private Subquery numbered(Field number) {
+    return known.get(-2 - number.index());
+  }
+
   /** Joins a subquery to the rows, and gives its value over the result. */
   Expression attach(Rows rows, Call call, Lowering lowering, Lowering.Unknown unknown) {
     Iterator<Expression> arguments = call.arguments().iterator();
-    Subquery subquery = known.get(-2 - ((Field) arguments.next()).index());
+    Subquery subquery = numbered((Field) arguments.next());
     Domains.unpad(rows);
     Map<Integer, Expression> outer = new HashMap<>();
     subquery.outer().forEach(column -> outer.put(column.index(), arguments.next()));
@@ -94,6 +114,8 @@ public final class Subqueries {
       outer.put(standIn.index(), operands.get(operands.size() - 1));
     }
     workspace.offer(rows);
+    // The rows as they were are a smaller plan than the rows with other subqueries joined to them.
+    workspace.restore(subquery.providers());
     Query query = subquery.query().substituting(outer);
     Expression value =
         switch (subquery.kind()) {
@@ -111,17 +133,36 @@ public final class Subqueries {
       inner.atMostOne = true;
       return Joins.left(rows, inner, Terms.TRUE, query.values()).get(0);
     }
-    Domains.keys(inner);
-    Rows counted = new Query(inner, List.of()).renumbered().rows();
+    // Only the columns are gathered. The value is computed from them for the rows that read it.
+    Map<Integer, Field> gathered = new HashMap<>();
     Field count = workspace.column(Type.BIGINT);
-    Steps.aggregate(counted, List.of(), List.of(Steps.count(-1)), List.of(count));
-    Steps.top(inner, List.of(), List.of(), Steps.Slice.FIRST);
-    Expression value = Joins.left(rows, inner, Terms.TRUE, query.values()).get(0);
-    Joins.cross(rows, counted);
+    List<Field> results = new ArrayList<>(List.of(count));
+    List<AggregateCall> calls = new ArrayList<>(List.of(Steps.count(-1)));
+    Set<Integer> read = Terms.columns(query.values());
+    for (Field column : inner.columns) {
+      if (read.contains(column.index())) {
+        Field result = workspace.column(column.type());
+        gathered.put(column.index(), result);
+        results.add(result);
+        calls.add(
+            new AggregateCall(
+                AggregateCall.Kind.SINGLE_VALUE,
+                List.of(inner.position(column)),
+                false,
+                -1,
+                List.of(),
+                List.of(),
+                column.type()));
+      }
+    }
+    Steps.aggregate(inner, List.of(), calls, results);
+    Joins.cross(rows, inner);
+    Expression value = Terms.substitute(query.values().get(0), gathered);
+    Literal one = Terms.integer(1, Type.BIGINT);
     return Terms.choose(
-        Terms.test(">", count, Terms.integer(1, Type.BIGINT)),
+        Terms.test(">", count, one),
         new Call(Call.RAISE, List.of(new Literal(SECOND_ROW, Type.TEXT)), value.type()),
-        value);
+        Terms.onlyIf(Terms.test(Call.EQUALS, count, one), value));
   }
 
   /** Whether the correlation fixes all columns of a table's key. */

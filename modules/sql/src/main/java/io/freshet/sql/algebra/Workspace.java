@@ -4,17 +4,22 @@ import io.freshet.core.value.Type;
 import io.freshet.sql.function.Resolver;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Plan;
+import io.freshet.sql.token.Place;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** What the steps of one view's plan share. */
 public final class Workspace {
   final Resolver resolver;
+  final Place place;
   final Subqueries subqueries = new Subqueries(this);
   private final Map<Integer, Rows> providers = new HashMap<>();
   private int columns;
 
-  public Workspace(Resolver resolver) {
+  /** Takes the place of the view, for an error about its size. */
+  public Workspace(Resolver resolver, Place place) {
+    this.place = place;
     this.resolver = resolver;
   }
 
@@ -43,6 +48,17 @@ public final class Workspace {
   public void offer(Rows rows) {
     Rows snapshot = rows.copy();
     snapshot.columns.forEach(column -> providers.put(column.index(), snapshot));
+  }
+
+  /** The present providers of the columns, for {@link #restore}. */
+  Map<Integer, Rows> providers(List<Field> outer) {
+    Map<Integer, Rows> found = new HashMap<>();
+    outer.forEach(column -> found.compute(column.index(), (number, none) -> providers.get(number)));
+    return found;
+  }
+
+  void restore(Map<Integer, Rows> earlier) {
+    providers.putAll(earlier);
   }
 
   Rows provider(int column) {

@@ -8,13 +8,14 @@ import io.freshet.sql.algebra.Ordering;
 import io.freshet.sql.parse.Form;
 import io.freshet.sql.plan.AggregateCall.Kind;
 import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Literal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
 
 /** Gives aggregates the argument and result types that PostgreSQL's have. */
 final class AggregateBinder {
@@ -45,7 +46,7 @@ final class AggregateBinder {
 
   AggregateUse bind(FunctionCall call) {
     Kind kind = requireNonNull(KINDS.get(call.name()));
-    List<Expression> written = expressions.all(call.arguments());
+    List<Expression> written = new WholeRows(expressions).arguments(call);
     operations.requireNoUserFunction(call, written);
     List<Ordering> order = expressions.orderings(call.list(Form.ORDER_BY));
     List<Literal> constants = List.of();
@@ -73,15 +74,49 @@ final class AggregateBinder {
     }
     Type type = kind == Kind.COUNT ? Type.BIGINT : type(kind, arguments.get(0).type());
     boolean several = !constants.isEmpty() && constants.get(0).type().kind() == Type.Kind.ARRAY;
-    List<SqlNode> filter = call.list(Form.FILTER);
     return new AggregateUse(
         kind,
         arguments,
         distinct,
-        filter.isEmpty() ? null : expressions.condition(filter.get(0)),
+        filter(call),
         order,
         constants,
         several ? Type.arrayOf(type) : type);
+  }
+
+  private @Nullable Expression filter(FunctionCall call) {
+    return call.has(Form.FILTER) ? expressions.condition(call.list(Form.FILTER).get(0)) : null;
+  }
+
+  /**
+   * For {@code json_agg} of whole rows, which starts a line for each: the text between brackets.
+   */
+  @Nullable AggregateUse jsonRows(FunctionCall call) {
+    WholeRows rows = new WholeRows(expressions);
+    boolean applies = call.name().equals("json_agg") && !call.has(Form.DISTINCT);
+    Namespace.Range row = applies ? rows.row(call.arguments().get(0)) : null;
+    if (row == null) {
+      return null;
+    }
+    Expression value =
+        operations.call(Call.COALESCE, List.of(rows.jsonText(row), rows.text("null")));
+    Expression separator =
+        operations.call(Call.CASE, List.of(row.present(), rows.text(", \n "), rows.text(", ")));
+    return new AggregateUse(
+        Kind.STRING_AGG,
+        List.of(value, separator),
+        false,
+        filter(call),
+        expressions.orderings(call.list(Form.ORDER_BY)),
+        List.of(),
+        value.type());
+  }
+
+  /** Puts the brackets around the result of {@link #jsonRows}. */
+  Expression jsonArray(Expression elements) {
+    Expression opened = operations.call("||", List.of(new Literal("[", Type.UNKNOWN), elements));
+    return operations.cast(
+        operations.call("||", List.of(opened, new Literal("]", Type.UNKNOWN))), Type.JSON);
   }
 
   private Literal fraction(Expression written) {

@@ -7,6 +7,7 @@ import io.freshet.sql.algebra.Terms;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.AggregateCall.Kind;
 import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Expression.Literal;
 import java.util.ArrayList;
@@ -44,6 +45,13 @@ record AggregateUse(
 
   boolean dependsOnOrder() {
     return ORDERED.contains(kind);
+  }
+
+  /** The result in a correlated subquery, where an outer row without a group sees only NULLs. */
+  Expression orEmpty(Field result) {
+    return kind == Kind.COUNT
+        ? new Call(Call.COALESCE, List.of(result, Terms.integer(0, type)), type)
+        : result;
   }
 
   List<Expression> operands() {

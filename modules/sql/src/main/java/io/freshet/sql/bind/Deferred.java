@@ -9,14 +9,15 @@ import io.freshet.sql.algebra.Steps;
 import io.freshet.sql.algebra.Terms;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Expression;
-import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.WindowCall;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.sql.SqlNode;
 
@@ -34,6 +35,7 @@ final class Deferred {
   private final Map<WindowUse, Field> windows = new LinkedHashMap<>();
   private final Map<List<Expression>, Field> levels = new LinkedHashMap<>();
   private final Map<SetCall, Field> setCalls = new LinkedHashMap<>();
+  private final Set<Field> expanded = new HashSet<>();
   private final Map<Field, SqlNode> nodes = new HashMap<>();
 
   /** The scope of aggregates' arguments. */
@@ -53,21 +55,22 @@ final class Deferred {
 
   Expression aggregate(AggregateUse use, SqlNode node) {
     List<Expression> operands = use.operands();
-    if (!Terms.columns(operands).isEmpty()
-        && operands.stream().noneMatch(operand -> rows.feeds(operand) || isInput(operand))) {
+    if (input.isNested() && !isOwn(operands, node)) {
       throw new Obstacle(
           "an aggregate in a subquery reads only columns of the outer query",
           "compute it in the outer query's FROM");
     }
     Field result = column(aggregates, use, use.type(), node);
-    // In a correlated subquery, an outer row that has no group sees NULL in all its columns.
-    return use.kind() == AggregateCall.Kind.COUNT && input.isNested()
-        ? new Call(Call.COALESCE, List.of(result, Terms.integer(0, Type.BIGINT)), Type.BIGINT)
-        : result;
+    return input.isNested() ? use.orEmpty(result) : result;
   }
 
-  private boolean isInput(Expression operand) {
-    return input.names().values().contains(operand);
+  /** An aggregate belongs to the innermost query whose columns it names. */
+  private boolean isOwn(List<Expression> operands, SqlNode node) {
+    if (Nodes.find(node, Nodes::isQuery).isPresent()) {
+      return Terms.columns(operands).isEmpty() || operands.stream().anyMatch(rows::feeds);
+    }
+    List<List<String>> named = Nodes.columnPaths(node);
+    return named.isEmpty() || named.stream().anyMatch(input::mentions);
   }
 
   Field window(WindowUse use, SqlNode node) {
@@ -128,10 +131,17 @@ final class Deferred {
 
   void applyWindows(UnaryOperator<Expression> rewrite) {
     Map<WindowUse.Window, Map<Field, WindowUse>> steps = new LinkedHashMap<>();
+    Rows before = rows.copy();
     windows.forEach(
         (original, column) -> {
-          WindowUse use = original.map(rewrite).inOrder(rows.order());
-          steps.computeIfAbsent(use.window(), window -> new LinkedHashMap<>()).put(column, use);
+          WindowUse use = original.map(rewrite).inOrder(before.order());
+          RangeFrame range = use.range();
+          if (range == null) {
+            steps.computeIfAbsent(use.window(), window -> new LinkedHashMap<>()).put(column, use);
+          } else {
+            binder.applying(
+                node(column), () -> rows.define(column, range.aggregate(binder, before, use)));
+          }
         });
     steps.forEach(
         (window, uses) -> {
@@ -152,13 +162,14 @@ final class Deferred {
       SetCall call = entry.getKey();
       List<Expression> arguments = call.arguments().stream().map(rewrite).toList();
       binder.applying(
-          requireNonNull(nodes.remove(entry.getValue())),
+          node(entry.getValue()),
           () -> Steps.expand(rows, call.function(), arguments, List.of(entry.getValue()), false));
     }
+    waiting.forEach(entry -> expanded.add(entry.getValue()));
     return !waiting.isEmpty();
   }
 
   private List<Map.Entry<SetCall, Field>> waitingSetCalls() {
-    return setCalls.entrySet().stream().filter(e -> nodes.containsKey(e.getValue())).toList();
+    return setCalls.entrySet().stream().filter(e -> !expanded.contains(e.getValue())).toList();
   }
 }

@@ -9,26 +9,46 @@ import io.freshet.sql.parse.Form;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlJoin;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.jspecify.annotations.Nullable;
 
 /** Binds a FROM clause. */
 final class FromBinder {
   private final QueryBinder binder;
   private final Workspace workspace;
 
-  FromBinder(QueryBinder binder) {
+  /** The conjuncts of WHERE, less those that were applied on the way. */
+  final List<SqlNode> conditions;
+
+  /** The joins before which a condition of WHERE on their left side means the same. */
+  private final Set<SqlNode> transparent = new HashSet<>();
+
+  FromBinder(QueryBinder binder, @Nullable SqlNode where) {
     this.binder = binder;
+    this.conditions = new ArrayList<>(where == null ? List.of() : Nodes.conjuncts(where));
     this.workspace = binder.workspace;
   }
 
   /** Makes the unit into the rows of a FROM item, and gives the item's names. */
   Namespace add(Rows unit, SqlNode item, Scope outer) {
+    SqlNode left = item;
+    while (left instanceof SqlJoin join
+        && join.getJoinType() != JoinType.RIGHT
+        && join.getJoinType() != JoinType.FULL
+        && !join.isNatural()
+        && join.getConditionType() != JoinConditionType.USING) {
+      transparent.add(join);
+      left = join.getLeft();
+    }
     return add(unit, item, outer, outer);
   }
 
@@ -38,7 +58,8 @@ final class FromBinder {
         item,
         () ->
             item instanceof SqlJoin join
-                ? join(unit, join, outer, lateral)
+                ? binder.view.nested(
+                    () -> binder.place(join), () -> join(unit, join, outer, lateral))
                 : new RangeBinder(binder, item).add(unit, outer, lateral));
   }
 
@@ -51,6 +72,10 @@ final class FromBinder {
     RangeBinder range = new RangeBinder(binder, join.getRight());
     boolean always = on != null && Form.BOOLEAN.matches(on) && Form.label(on).equals("true");
     Rows other = workspace.unit();
+    if (transparent.contains(join)
+        && Nodes.find(join.getRight(), FromBinder::isLateral).isPresent()) {
+      filterEarly(rows, outer.inner(left, rows));
+    }
     workspace.offer(rows);
     Namespace right;
     if (range.isFunction() && (inner || (type == JoinType.LEFT && always))) {
@@ -62,7 +87,7 @@ final class FromBinder {
     if (inner) {
       Joins.cross(rows, other);
       if (on != null) {
-        SelectBlock.filter(binder, rows, on, outer.inner(left.plus(right), rows));
+        SelectBlock.filter(binder, rows, Nodes.conjuncts(on), outer.inner(left.plus(right), rows));
       }
       rows.filter(equal(shared, left, right));
       return merge(type, shared, left, right);
@@ -93,6 +118,21 @@ final class FromBinder {
               left.withValues(values),
               right.withValues(values.subList(split, values.size())));
         });
+  }
+
+  private static boolean isLateral(SqlNode node) {
+    return node.getKind() == SqlKind.LATERAL || node.getKind() == SqlKind.COLLECTION_TABLE;
+  }
+
+  /** A lateral item is computed for each left row, so it must not see those that WHERE drops. */
+  private void filterEarly(Rows rows, Scope left) {
+    List<SqlNode> early =
+        conditions.stream()
+            .filter(condition -> Nodes.find(condition, Nodes::isQuery).isEmpty())
+            .filter(condition -> Nodes.columnPaths(condition).stream().allMatch(left::owns))
+            .toList();
+    conditions.removeAll(new HashSet<>(early));
+    SelectBlock.filter(binder, rows, early, left);
   }
 
   private static List<String> sharedNames(SqlJoin join, Namespace left, Namespace right) {

@@ -65,7 +65,11 @@ final class FunctionBinder {
     if (AggregateBinder.isAggregate(name)) {
       Deferred block = block(call);
       ExpressionBinder input = new ExpressionBinder(expressions.binder, block.input, null);
-      return block.aggregate(new AggregateBinder(operations, input).bind(call), node);
+      AggregateBinder aggregates = new AggregateBinder(operations, input);
+      AggregateUse rowsAsText = aggregates.jsonRows(call);
+      return rowsAsText == null
+          ? block.aggregate(aggregates.bind(call), node)
+          : aggregates.jsonArray(block.aggregate(rowsAsText, node));
     } else if (VOLATILE.contains(name)) {
       throw new Obstacle(
           name + "() is volatile: it gives another value each time",
@@ -73,7 +77,7 @@ final class FunctionBinder {
     } else if (call.has(Form.WITHIN_GROUP)) {
       throw new Obstacle("the aggregate " + name + "() is not supported", null);
     }
-    List<Expression> arguments = expressions.all(call.arguments());
+    List<Expression> arguments = new WholeRows(expressions).arguments(call);
     operations.requireNoUserFunction(call, arguments);
     if (isClock(node)) {
       List<Integer> precision =
@@ -89,7 +93,11 @@ final class FunctionBinder {
       }
       return block(call).setCall(name, set.arguments(), set.types().get(0), node);
     }
-    return operations.call(name, arguments);
+    boolean rowIsJson =
+        name.equals("row_to_json")
+            && arguments.size() == 1
+            && arguments.get(0).type().kind() == Type.Kind.JSON;
+    return rowIsJson ? arguments.get(0) : operations.call(name, arguments);
   }
 
   private Deferred block(FunctionCall call) {

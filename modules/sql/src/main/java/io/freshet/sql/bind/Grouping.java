@@ -1,20 +1,24 @@
 package io.freshet.sql.bind;
 
 import io.freshet.core.value.Type;
+import io.freshet.sql.algebra.Joins;
 import io.freshet.sql.algebra.Obstacle;
 import io.freshet.sql.algebra.Query;
 import io.freshet.sql.algebra.Rows;
 import io.freshet.sql.algebra.Steps;
 import io.freshet.sql.algebra.Terms;
 import io.freshet.sql.parse.Form;
+import io.freshet.sql.parse.Refusal;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Expression.Literal;
 import io.freshet.sql.token.Limits;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,6 +26,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
 
 /** The GROUP BY of one SELECT. */
 final class Grouping {
@@ -47,6 +52,25 @@ final class Grouping {
     if (distinct) {
       sets = sets.stream().distinct().toList();
     }
+    keys.forEach(
+        (key, column) -> {
+          if (!sets.stream().allMatch(set -> set.contains(column)) && hasTwin(key)) {
+            throw new Refusal(
+                binder.place(items.get(0)),
+                "a key that only some grouping sets have is a constant, or has two names",
+                "group by a column of its own");
+          }
+        });
+  }
+
+  /** Whether something else is bound to the same expression, and would turn NULL with the key. */
+  private boolean hasTwin(Expression key) {
+    return !Terms.readsColumns(key)
+        || deferred.input.names().ranges().stream()
+                .flatMap(range -> range.columns().stream())
+                .filter(column -> key.equals(column.value()))
+                .count()
+            > 1;
   }
 
   private List<Set<Field>> sets(SqlNode item, Function<SqlNode, Expression> bindKey) {
@@ -108,9 +132,7 @@ final class Grouping {
   Scope scope(Scope input) {
     // Grouping sets make up combinations of keys and NULLs, which a subquery must be ready for.
     return input.grouped(
-        sets.size() == 1
-            ? List.of(rows)
-            : List.of(rows, union(List.of(), List.of(), List.of(), Map.of())),
+        sets.size() == 1 ? List.of(rows) : List.of(rows, union(List.of(), List.of(), Map.of())),
         this::rewrite);
   }
 
@@ -124,55 +146,65 @@ final class Grouping {
 
   /** Groups the rows, keeping what the later expressions read. */
   void apply(List<Expression> later) {
-    List<Field> results = deferred.aggregateResults();
-    List<Field> dependent = new ArrayList<>();
-    List<Expression> rewritten = later.stream().map(this::rewrite).toList();
-    Set<Integer> read = Terms.columns(rewritten);
+    Set<Integer> read = Terms.columns(later.stream().map(this::rewrite).toList());
+    Set<ViewBinder.Scanned> dependent = new LinkedHashSet<>();
     for (Field column : rows.columns()) {
       if (read.contains(column.index()) && !keys.containsValue(column)) {
-        dependent.add(requireDependent(column));
+        dependent.add(requireGroupedKey(binder.view.scans.get(column.index())));
       }
     }
+    List<Field> results = deferred.aggregateResults();
     List<AggregateCall> calls = deferred.aggregateCalls();
     Map<List<Expression>, Field> levels = deferred.groupingLevels();
     if (sets.size() == 1 && levels.isEmpty()) {
-      Steps.aggregate(rows, Terms.concat(List.copyOf(keys.values()), dependent), calls, results);
+      Steps.aggregate(rows, List.copyOf(keys.values()), calls, results);
     } else {
-      rows.become(union(dependent, calls, results, levels));
+      rows.become(union(calls, results, levels));
     }
+    dependent.forEach(this::lookUp);
   }
 
   /** The source lets a query read any column of a table whose primary key it groups by. */
-  private Field requireDependent(Field column) {
-    List<Field> key = binder.view.keys.getOrDefault(column.index(), List.of());
-    if (key.isEmpty() || !sets.stream().allMatch(set -> set.containsAll(key))) {
+  private ViewBinder.Scanned requireGroupedKey(ViewBinder.@Nullable Scanned table) {
+    if (table == null
+        || table.key().isEmpty()
+        || !sets.stream().allMatch(set -> set.containsAll(table.key()))) {
       throw new Obstacle(
           "a column is read that is neither grouped nor fixed by its table's replica identity",
           "add it to GROUP BY");
     }
-    return column;
+    return table;
+  }
+
+  /** Joins the table's other columns to the groups. As keys they would need an equality. */
+  private void lookUp(ViewBinder.Scanned table) {
+    Rows again = binder.workspace.rows(table.scan());
+    List<Field> columns = again.columns();
+    List<Expression> sameKey = new ArrayList<>();
+    for (int place : table.scan().key()) {
+      sameKey.add(Terms.test(Call.EQUALS, table.columns().get(place), columns.get(place)));
+    }
+    Joins.left(rows, again, Terms.and(sameKey), List.of());
+    for (int i = 0; i < columns.size(); i++) {
+      keys.putIfAbsent(table.columns().get(i), columns.get(i));
+    }
   }
 
   private Rows union(
-      List<Field> dependent,
-      List<AggregateCall> calls,
-      List<Field> results,
-      Map<List<Expression>, Field> levels) {
+      List<AggregateCall> calls, List<Field> results, Map<List<Expression>, Field> levels) {
     List<Field> allKeys = keys.values().stream().distinct().toList();
-    List<Field> carried = Terms.concat(dependent, results);
     List<Query> branches = new ArrayList<>();
     for (Set<Field> set : sets) {
       Rows groups = rows.copy();
-      List<Field> own = allKeys.stream().filter(set::contains).toList();
-      Steps.aggregate(groups, Terms.concat(own, dependent), calls, results);
+      Steps.aggregate(groups, allKeys.stream().filter(set::contains).toList(), calls, results);
       List<Expression> values = new ArrayList<>();
       allKeys.forEach(key -> values.add(set.contains(key) ? key : Terms.nothing(key.type())));
-      values.addAll(carried);
+      values.addAll(results);
       levels.keySet().forEach(arguments -> values.add(level(arguments, set)));
       branches.add(new Query(groups, values));
     }
     return Steps.union(
-        branches, Terms.concat(Terms.concat(allKeys, carried), List.copyOf(levels.values())));
+        branches, Terms.concat(Terms.concat(allKeys, results), List.copyOf(levels.values())));
   }
 
   /** GROUPING(): a bit for each argument, set if the grouping set lacks it. */

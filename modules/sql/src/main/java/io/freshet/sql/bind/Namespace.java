@@ -4,13 +4,13 @@ import io.freshet.sql.algebra.Obstacle;
 import io.freshet.sql.algebra.Terms;
 import io.freshet.sql.plan.Expression;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +37,18 @@ record Namespace(List<Range> ranges, List<Binding> columns) {
    * A table, or anything else with an alias.
    *
    * @param scalar whether it is a function of one column, for which its own name stands too
+   * @param present true, but NULL where an outer join found no row of it
    */
-  record Range(@Nullable String schema, String name, List<Binding> columns, boolean scalar) {}
+  record Range(
+      @Nullable String schema,
+      String name,
+      List<Binding> columns,
+      boolean scalar,
+      Expression present) {
+    Range map(UnaryOperator<Expression> change) {
+      return new Range(schema, name, Namespace.map(columns, change), scalar, change.apply(present));
+    }
+  }
 
   static List<Binding> bindings(List<String> names, List<? extends Expression> values) {
     return IntStream.range(0, names.size())
@@ -56,24 +66,28 @@ record Namespace(List<Range> ranges, List<Binding> columns) {
 
   /** The distinct values of all its names. */
   List<Expression> values() {
-    return Stream.concat(columns.stream(), ranges.stream().flatMap(r -> r.columns().stream()))
-        .map(Binding::value)
-        .filter(Objects::nonNull)
-        .distinct()
-        .toList();
+    Set<Expression> values = new LinkedHashSet<>();
+    map(
+        value -> {
+          values.add(value);
+          return value;
+        });
+    return List.copyOf(values);
   }
 
   /** The same names for other values, given in the order of {@link #values}. */
   Namespace withValues(List<Expression> replacements) {
     Map<Expression, Expression> mapping = new HashMap<>();
-    values().forEach(value -> mapping.put(value, replacements.get(mapping.size())));
-    UnaryOperator<List<Binding>> replace =
-        bindings ->
-            bindings.stream().map(b -> new Binding(b.name(), mapping.get(b.value()))).toList();
-    return new Namespace(
-        ranges.stream()
-            .map(r -> new Range(r.schema(), r.name(), replace.apply(r.columns()), r.scalar()))
-            .toList(),
-        replace.apply(columns));
+    return map(value -> mapping.computeIfAbsent(value, key -> replacements.get(mapping.size())));
+  }
+
+  private Namespace map(UnaryOperator<Expression> change) {
+    return new Namespace(ranges.stream().map(r -> r.map(change)).toList(), map(columns, change));
+  }
+
+  private static List<Binding> map(List<Binding> columns, UnaryOperator<Expression> change) {
+    return columns.stream()
+        .map(c -> c.value() == null ? c : new Binding(c.name(), change.apply(c.value())))
+        .toList();
   }
 }

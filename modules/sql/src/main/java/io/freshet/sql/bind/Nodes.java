@@ -43,6 +43,18 @@ final class Nodes {
     return first.equalsDeep(second, Litmus.IGNORE);
   }
 
+  /** The names of the columns in an expression that has no subquery. */
+  static List<List<String>> columnPaths(SqlNode node) {
+    if (node instanceof SqlIdentifier) {
+      return List.of(ParsedQuery.names(node));
+    }
+    List<SqlNode> operands = Form.of(node) == null ? List.of() : Form.operands(node);
+    return operands.stream()
+        .limit(Form.COLLATE.matches(node) ? 1 : operands.size())
+        .flatMap(operand -> columnPaths(operand).stream())
+        .toList();
+  }
+
   static boolean isQuery(SqlNode node) {
     return node.isA(SqlKind.QUERY);
   }

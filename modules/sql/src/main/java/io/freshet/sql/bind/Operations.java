@@ -10,11 +10,15 @@ import io.freshet.sql.expression.ExpressionCompiler;
 import io.freshet.sql.function.Resolver;
 import io.freshet.sql.parse.Form;
 import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Expression.Literal;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Typed operations on bound expressions. One serves all views of a file. */
 public final class Operations {
@@ -73,10 +77,19 @@ public final class Operations {
 
   SetCall setCall(FunctionCall call, List<Expression> arguments) {
     requireNoUserFunction(call, arguments);
-    Resolver.SetCall resolved = resolver.setCall(call.name(), arguments);
+    // The resolver tries the call out, which it cannot do with a subquery in it.
+    List<Expression> standIns = new ArrayList<>();
+    arguments.forEach(
+        a -> standIns.add(Terms.isPlain(a) ? a : new Field(-1 - standIns.size(), a.type())));
+    Resolver.SetCall resolved = resolver.setCall(call.name(), standIns);
+    Function<Expression, @Nullable Expression> original =
+        part ->
+            part instanceof Field field && field.index() < 0
+                ? arguments.get(-1 - field.index())
+                : null;
     return new SetCall(
         call.name(),
-        resolved.arguments(),
+        resolved.arguments().stream().map(argument -> Terms.replace(argument, original)).toList(),
         resolved.columns(),
         COLUMN_NAMES.getOrDefault(call.name().replace("jsonb", "json"), List.of()));
   }

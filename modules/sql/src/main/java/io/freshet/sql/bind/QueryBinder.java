@@ -53,6 +53,12 @@ final class QueryBinder {
     return query(parsed.root(), Scope.EMPTY);
   }
 
+  boolean isOutermost(SqlSelect select) {
+    SqlNode root = parsed.root();
+    root = root instanceof SqlOrderBy ordered ? ordered.query : root;
+    return select.equals(root instanceof SqlWith with ? with.body : root);
+  }
+
   Place place(SqlNode node) {
     return parsed.place(node);
   }
@@ -105,7 +111,7 @@ final class QueryBinder {
     Result result =
         node.getKind() == SqlKind.VALUES
             ? values((SqlCall) node, scope)
-            : setOperation((SqlCall) node, scope);
+            : setOperations((SqlCall) node, scope);
     return tail.isEmpty() ? result : ordered(result, scope, tail);
   }
 
@@ -148,12 +154,35 @@ final class QueryBinder {
         Collections.nCopies(types.size(), place(values)));
   }
 
-  private Result setOperation(SqlCall call, Scope scope) {
-    boolean all = ((SqlSetOperator) call.getOperator()).isAll();
-    List<Result> sides =
-        refusals.each(call.getOperandList(), side -> untyped(side, scope, List.of()));
-    Result left = sides.get(0);
-    Result right = sides.get(1);
+  /** A chain of set operations nests to the left, but is taken as a list: it can be long. */
+  private Result setOperations(SqlCall last, Scope scope) {
+    List<SqlCall> chain = new ArrayList<>();
+    List<SqlNode> operands = new ArrayList<>();
+    SqlNode first = last;
+    for (; first.isA(SqlKind.SET_QUERY); first = ((SqlCall) first).operand(0)) {
+      chain.add(0, (SqlCall) first);
+      operands.add(0, ((SqlCall) first).operand(1));
+    }
+    operands.add(0, first);
+    List<Result> sides = refusals.each(operands, side -> untyped(side, scope, List.of()));
+    Result result = sides.get(0);
+    for (int i = 0; i < chain.size(); i++) {
+      SqlCall call = chain.get(i);
+      boolean distinctLater =
+          call.getKind() == SqlKind.UNION
+              && i + 1 < chain.size()
+              && chain.get(i + 1).getOperator().equals(call.getOperator());
+      boolean all = distinctLater || ((SqlSetOperator) call.getOperator()).isAll();
+      Result left = result;
+      Result right = sides.get(i + 1);
+      result =
+          Refusals.at(() -> place(call.operand(1)), () -> setOperation(call, all, left, right));
+      PlanSize.check(result.rows().plan(), place(last));
+    }
+    return result;
+  }
+
+  private Result setOperation(SqlCall call, boolean all, Result left, Result right) {
     List<Expression> leftValues = new ArrayList<>();
     List<Expression> rightValues = new ArrayList<>();
     List<Field> results = new ArrayList<>();

@@ -99,10 +99,10 @@ final class RangeBinder {
 
   private List<Namespace.Binding> scan(Rows unit, Table table) {
     view.tables.add(table);
-    List<Namespace.Binding> columns =
-        read(unit, new Plan.Scan(table.name(), table.columns(), table.key()), table.columns());
-    List<Field> key = table.key().stream().map(unit.columns()::get).toList();
-    unit.columns().forEach(column -> view.keys.put(column.index(), key));
+    Plan.Scan scan = new Plan.Scan(table.name(), table.columns(), table.key());
+    List<Namespace.Binding> columns = read(unit, scan, table.columns());
+    ViewBinder.Scanned scanned = new ViewBinder.Scanned(scan, unit.columns());
+    unit.columns().forEach(column -> view.scans.put(column.index(), scanned));
     if (!table.unloggedColumns().isEmpty() && !columnAliases.isEmpty()) {
       throw new Obstacle(
           "the columns of " + table.name() + " are renamed, and the log lacks some of them",
@@ -184,7 +184,11 @@ final class RangeBinder {
     boolean scalar = isFunction() && columns.size() == 1;
     Namespace.Range range =
         new Namespace.Range(
-            alias == null ? schema : null, alias == null ? name : alias, renamed, scalar);
+            alias == null ? schema : null,
+            alias == null ? name : alias,
+            renamed,
+            scalar,
+            Terms.TRUE);
     return new Namespace(List.of(range), renamed);
   }
 }

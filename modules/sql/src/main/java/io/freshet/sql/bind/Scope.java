@@ -65,6 +65,20 @@ record Scope(
     return value;
   }
 
+  /** Whether a name means a column of this very level. */
+  boolean owns(List<String> path) {
+    return path.size() == 1
+        ? Namespace.find(names.columns(), path.get(0)).isPresent()
+        : ownRange(path.subList(0, path.size() - 1)).isPresent();
+  }
+
+  /** Whether a name means a column or a whole row of this very level. */
+  boolean mentions(List<String> path) {
+    return owns(path)
+        || (ownRange(path).isPresent()
+            && search(level -> Namespace.find(level.names.columns(), path.get(0))) == null);
+  }
+
   /** The innermost column that some level has. */
   private @Nullable Expression search(Function<Scope, Optional<Namespace.Binding>> column) {
     Optional<Namespace.Binding> own = column.apply(this);
@@ -92,6 +106,22 @@ record Scope(
 
   private static Obstacle notLogged(String name) {
     return new Obstacle(name + " is not a column that the source's log carries", null);
+  }
+
+  /** The row that a name stands for, with a star or because it is no column's; else null. */
+  Namespace.@Nullable Range wholeRow(List<String> path) {
+    boolean star = path.get(path.size() - 1).isEmpty();
+    List<String> qualifier = star ? path.subList(0, path.size() - 1) : path;
+    Namespace.Range found = null;
+    for (Scope level = this; level != null; level = level.outer) {
+      if (!star
+          && (path.size() > 1 || Namespace.find(level.names.columns(), path.get(0)).isPresent())) {
+        return null;
+      } else if (found == null) {
+        found = level.ownRange(qualifier).orElse(null);
+      }
+    }
+    return found == null || found.scalar() ? null : found;
   }
 
   /** The columns of a table that a star follows. */

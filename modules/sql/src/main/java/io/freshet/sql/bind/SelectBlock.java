@@ -2,6 +2,7 @@ package io.freshet.sql.bind;
 
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.core.value.Type;
 import io.freshet.sql.algebra.Obstacle;
 import io.freshet.sql.algebra.Ordering;
 import io.freshet.sql.algebra.Query;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlCall;
@@ -61,18 +63,15 @@ final class SelectBlock {
     this.select = select;
     this.rows = binder.workspace.unit();
     SqlNode from = select.getFrom();
-    this.scope =
-        outer.inner(
-            from == null ? Namespace.EMPTY : new FromBinder(binder).add(rows, from, outer), rows);
+    FromBinder tables = new FromBinder(binder, select.getWhere());
+    this.scope = outer.inner(from == null ? Namespace.EMPTY : tables.add(rows, from, outer), rows);
+    filter(binder, rows, tables.conditions, scope);
     this.deferred = new Deferred(binder, scope, rows, select.getWindowList());
     this.grouping = new Grouping(binder, rows, deferred);
   }
 
   Result bind(List<SqlNode> clauses) {
-    SqlNode where = select.getWhere();
-    if (where != null) {
-      filter(binder, rows, where, scope);
-    }
+
     binder.refusals.each(select.getSelectList(), node -> binder.at(node, () -> addItems(node)));
     SqlNodeList groupBy = select.getGroup();
     if (groupBy != null) {
@@ -85,7 +84,7 @@ final class SelectBlock {
       binder.refusals.attempt(() -> having.add(expressions.condition(havingNode)));
     }
     List<String> names = items.stream().map(item -> item.name).toList();
-    List<Expression> values = binder.refusals.each(items, item -> item.value(expressions));
+    List<Expression> values = values(expressions);
     Function<SqlNode, Expression> sortValue = expressions.outputOrValue(names, values);
     Tail tail = new Tail(binder, clauses, expressions, sortValue);
     List<Expression> partition = binder.refusals.each(distinctOn, sortValue);
@@ -117,11 +116,22 @@ final class SelectBlock {
     return new Result(query, names, items.stream().map(item -> binder.blame(item.node)).toList());
   }
 
-  /** Applies a WHERE. Its subqueries come last, so that they are computed for few outer rows. */
-  static void filter(QueryBinder binder, Rows rows, SqlNode condition, Scope scope) {
+  private List<Expression> values(ExpressionBinder expressions) {
+    if (!binder.isOutermost(select)) {
+      return binder.refusals.each(items, item -> item.value(expressions));
+    }
+    // No query reads these columns, so NULL can stand in for one while more reasons are sought.
+    items.forEach(item -> binder.refusals.attempt(() -> item.value(expressions)));
+    return items.stream()
+        .map(item -> Objects.requireNonNullElse(item.value, Terms.nothing(Type.UNKNOWN)))
+        .toList();
+  }
+
+  /** Applies conjuncts. Subqueries come last, so that they are computed for few outer rows. */
+  static void filter(QueryBinder binder, Rows rows, List<SqlNode> conditions, Scope scope) {
     ExpressionBinder expressions = new ExpressionBinder(binder, scope, null);
     Map<Boolean, List<SqlNode>> conjuncts =
-        Nodes.conjuncts(condition).stream()
+        conditions.stream()
             .collect(Collectors.partitioningBy(c -> Nodes.find(c, Nodes::isQuery).isPresent()));
     for (List<SqlNode> batch : List.of(conjuncts.get(false), conjuncts.get(true))) {
       List<Map.Entry<SqlNode, Expression>> bound = new ArrayList<>();

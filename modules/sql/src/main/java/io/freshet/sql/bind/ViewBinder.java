@@ -31,18 +31,25 @@ public final class ViewBinder {
   final Refusals refusals = new Refusals();
   final Set<Table> tables = new LinkedHashSet<>();
 
-  /** For each column of a table, the columns of that table's key. */
-  final Map<Integer, List<Field>> keys = new HashMap<>();
+  /** By the number of a column, the table in FROM that it comes from. */
+  final Map<Integer, Scanned> scans = new HashMap<>();
 
   /** The source's plain views, each bound once. */
   final Map<TableName, Plan> plainViews = new HashMap<>();
 
   private int nesting;
 
-  private ViewBinder(Operations operations) {
+  /** One mention of a table, with the columns that it got. */
+  record Scanned(Plan.Scan scan, List<Field> columns) {
+    List<Field> key() {
+      return scan.key().stream().map(columns::get).toList();
+    }
+  }
+
+  private ViewBinder(Operations operations, Place place) {
     this.catalog = operations.catalog;
     this.operations = operations;
-    this.workspace = new Workspace(operations.resolver);
+    this.workspace = new Workspace(operations.resolver, place);
   }
 
   /**
@@ -53,11 +60,13 @@ public final class ViewBinder {
    */
   public static BoundView bind(
       Operations operations, ViewDefinition view, List<Column> columns, List<BoundView> earlier) {
-    ViewBinder binder = new ViewBinder(operations);
+    ViewBinder binder = new ViewBinder(operations, view.place());
     Plan plan = null;
     try {
       Result result = new QueryBinder(binder, new ParsedQuery(view.query()), earlier).statement();
-      binder.requireTypes(result, columns, view.place());
+      if (binder.refusals.all().isEmpty()) {
+        binder.requireTypes(result, columns, view.place());
+      }
       plan = binder.finish(result, view.place());
     } catch (Refusal refusal) {
       binder.refusals.add(refusal);

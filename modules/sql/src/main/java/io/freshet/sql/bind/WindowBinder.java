@@ -9,14 +9,13 @@ import io.freshet.sql.algebra.Terms;
 import io.freshet.sql.parse.Form;
 import io.freshet.sql.parse.ParsedQuery;
 import io.freshet.sql.plan.Expression;
+import io.freshet.sql.plan.Expression.Literal;
 import io.freshet.sql.plan.WindowCall.Frame;
 import io.freshet.sql.plan.WindowCall.Kind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlWindow;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class WindowBinder {
   /** More rows than any partition has, and few enough that sums of distances cannot overflow. */
   private static final long FARTHEST = 1L << 60;
+
+  private static final String DISTANCE = "a frame's distance";
 
   private final Operations operations;
   private final ExpressionBinder expressions;
@@ -37,12 +38,16 @@ final class WindowBinder {
   }
 
   WindowUse bind(FunctionCall call, SqlNode over) {
-    SqlWindow definition = over instanceof SqlWindow written ? written : named(over);
+    SqlWindow definition = over instanceof SqlWindow inline ? inline : named(over);
     WindowUse.Window window = window(definition);
-    Frame frame = frame(definition);
+    SqlNode written =
+        definition.getOrderList().stream().filter(Form.FRAME::matches).findFirst().orElse(null);
+    RangeFrame range = written == null ? null : range(written, window);
+    Frame frame = written == null || range != null ? Frame.DEFAULT : frame(written);
     if (AggregateBinder.isAggregate(call.name())) {
       AggregateUse aggregate = new AggregateBinder(operations, expressions).bind(call);
-      return new WindowUse(Kind.AGGREGATE, List.of(), aggregate, window, frame, aggregate.type());
+      return new WindowUse(
+          Kind.AGGREGATE, List.of(), aggregate, window, frame, range, aggregate.type());
     }
     Kind kind =
         Arrays.stream(Kind.values())
@@ -70,7 +75,11 @@ final class WindowBinder {
           default -> Operations.withoutModifiers(arguments.get(0).type());
         };
     boolean framed = kind == Kind.FIRST_VALUE || kind == Kind.LAST_VALUE || kind == Kind.NTH_VALUE;
-    return new WindowUse(kind, arguments, null, window, framed ? frame : Frame.DEFAULT, type);
+    if (framed && range != null) {
+      throw new Obstacle(
+          call.name() + "() over a RANGE with a distance is not supported", "use ROWS or GROUPS");
+    }
+    return new WindowUse(kind, arguments, null, window, framed ? frame : Frame.DEFAULT, null, type);
   }
 
   private SqlWindow named(SqlNode name) {
@@ -85,7 +94,9 @@ final class WindowBinder {
   private WindowUse.Window window(SqlWindow definition) {
     List<Expression> partition = expressions.all(definition.getPartitionList());
     partition.replaceAll(operations::typed);
-    List<Ordering> order = expressions.orderings(definition.getOrderList());
+    List<Ordering> order =
+        expressions.orderings(
+            definition.getOrderList().stream().filter(Form.SORT::matches).toList());
     SqlIdentifier base = definition.getRefName();
     if (base == null) {
       return new WindowUse.Window(partition, order);
@@ -94,28 +105,46 @@ final class WindowBinder {
     return new WindowUse.Window(inherited.partition(), Terms.concat(inherited.order(), order));
   }
 
-  private Frame frame(SqlWindow definition) {
-    SqlNode start = definition.getLowerBound();
-    SqlNode end = definition.getUpperBound();
-    return start == null || end == null
-        ? Frame.DEFAULT
-        : new Frame(!definition.isRows(), offset(start), offset(end));
+  private Frame frame(SqlNode frame) {
+    return new Frame(
+        !Form.label(frame).equals("rows"),
+        offset(Form.operand(frame, 0)),
+        offset(Form.operand(frame, 1)));
   }
 
   private @Nullable Long offset(SqlNode bound) {
-    if (!(bound instanceof SqlCall directed)) {
-      return SqlWindow.isCurrentRow(bound) ? Long.valueOf(0) : null;
+    if (Form.operands(bound).isEmpty()) {
+      return Form.label(bound).equals("row") ? Long.valueOf(0) : null;
     }
-    SqlNode distance = directed.operand(0);
-    if (Form.label(distance).equals("range")) {
-      throw new Obstacle(
-          "a RANGE frame with a distance is not supported",
-          "use ROWS or GROUPS, or a subquery with BETWEEN");
-    }
-    Long count = expressions.count(Form.operand(distance, 0), "a frame's distance");
+    Long count = expressions.count(Form.operand(bound, 0), DISTANCE);
     if (count == null) {
-      throw new Obstacle("a frame's distance is NULL", null);
+      throw new Obstacle(DISTANCE + " is NULL", null);
     }
-    return Math.min(count, FARTHEST) * (bound.getKind() == SqlKind.PRECEDING ? -1 : 1);
+    return Math.min(count, FARTHEST) * (Form.label(bound).equals("preceding") ? -1 : 1);
+  }
+
+  private @Nullable RangeFrame range(SqlNode frame, WindowUse.Window window) {
+    List<SqlNode> bounds = Form.operands(frame);
+    if (!Form.label(frame).equals("range")
+        || bounds.stream().allMatch(b -> Form.operands(b).isEmpty())) {
+      return null;
+    }
+    Ordering order = window.order().get(0);
+    return new RangeFrame(distance(bounds.get(0), order), distance(bounds.get(1), order));
+  }
+
+  private RangeFrame.@Nullable Distance distance(SqlNode bound, Ordering order) {
+    String operator = Form.label(bound).equals("preceding") == order.descending() ? "+" : "-";
+    if (Form.operands(bound).isEmpty()) {
+      return Form.label(bound).equals("row") ? new RangeFrame.Distance(operator, null) : null;
+    }
+    Type type = RangeFrame.distanceType(order.value().type());
+    Literal amount =
+        operations.constant(
+            operations.cast(expressions.bind(Form.operand(bound, 0)), type), DISTANCE);
+    if (amount.text() == null || !amount.text().matches("\\d[^-]*(e-\\d+)?")) {
+      throw new Obstacle(DISTANCE + " is NULL, negative or infinite", null);
+    }
+    return new RangeFrame.Distance(operator, amount);
   }
 }

@@ -13,13 +13,18 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A window function as a query writes it, over expressions that are not yet columns. */
+/**
+ * A window function as a query writes it, over expressions that are not yet columns.
+ *
+ * @param range if there is one, it stands in place of the frame
+ */
 record WindowUse(
     WindowCall.Kind kind,
     List<Expression> arguments,
     @Nullable AggregateUse aggregate,
     Window window,
     WindowCall.Frame frame,
+    @Nullable RangeFrame range,
     Type type) {
 
   /** What the functions of one step share. */
@@ -43,6 +48,7 @@ record WindowUse(
             window.partition().stream().map(change).toList(),
             window.order().stream().map(ordering -> ordering.map(change)).toList()),
         frame,
+        range,
         type);
   }
 
@@ -62,7 +68,8 @@ record WindowUse(
       return this;
     }
     WindowCall.Frame rows = whole ? new WindowCall.Frame(false, null, null) : frame;
-    return new WindowUse(kind, arguments, aggregate, new Window(List.of(), inputOrder), rows, type);
+    return new WindowUse(
+        kind, arguments, aggregate, new Window(List.of(), inputOrder), rows, range, type);
   }
 
   WindowCall call(Rows rows) {

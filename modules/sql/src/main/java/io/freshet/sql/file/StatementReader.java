@@ -162,12 +162,10 @@ final class StatementReader {
   private static void refresh(Tokens tokens) {
     if (tokens.accept("complete")) {
       tokens.accept("on", "demand");
-    } else {
-      if (!tokens.accept("fast")) {
-        tokens.accept("force");
-      }
-      tokens.accept("on", "commit");
+    } else if (!tokens.accept("fast")) {
+      tokens.accept("force");
     }
+    tokens.accept("on", "commit");
     Token next = tokens.peek();
     if (tokens.at("on", "demand") || tokens.at("on", "change") || tokens.at("in", "group")) {
       throw unavailable(next, (next.text() + " " + tokens.peek(1).text()).toUpperCase(Locale.ROOT));

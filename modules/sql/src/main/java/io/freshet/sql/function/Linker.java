@@ -70,7 +70,7 @@ public final class Linker {
   }
 
   /** The name of a call without its version. */
-  static String plainName(Expression.Call call) {
+  public static String plainName(Expression.Call call) {
     Matcher versioned = VERSIONED.matcher(call.name());
     return versioned.matches() ? versioned.group(1) : call.name();
   }

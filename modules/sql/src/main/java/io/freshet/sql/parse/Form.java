@@ -73,8 +73,12 @@ public enum Form {
   LIMIT,
   /** An item of ORDER BY. */
   OFFSET,
-  /** The distance of a frame's bound; the label is the frame's mode. */
-  DISTANCE,
+  /** The last item of a window's ORDER BY; the label is the mode, and the operands are bounds. */
+  FRAME,
+  /**
+   * The label is {@code preceding}, {@code following} or {@code row}; any operand is a distance.
+   */
+  BOUND,
   ROLLUP,
   CUBE,
   GROUPING_SETS,

@@ -81,6 +81,9 @@ final class FromSpeller extends Speller {
     if (atAlias()) {
       tokens.accept("as");
       out.add("AS").add(Spelling.name(label()));
+      if (tokens.at("(") && tokens.peek(2).isLabel()) {
+        throw Refusal.unsupported(tokens.peek(), "a function whose columns the query defines");
+      }
       columnNames(out);
     }
     if (tokens.at("tablesample")) {

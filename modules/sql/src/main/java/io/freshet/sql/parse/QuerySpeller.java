@@ -13,6 +13,7 @@ import java.util.Set;
 final class QuerySpeller extends Speller {
   private static final Set<String> SET_OPERATION =
       Set.of("union", "intersect", "except", "all", "distinct");
+  private static final Set<String> AFTER_FROM = Set.of("where", "group", "having", "window");
   private static final Set<String> LIMITS = Set.of("order", "limit", "offset", "fetch");
   private static final Set<String> AFTER_SELECT_LIST =
       Set.of(
@@ -78,7 +79,13 @@ final class QuerySpeller extends Speller {
     out.add(new Spelling(keyword).add(keyword.is("table") ? "SELECT * FROM" : keyword.text()));
     switch (keyword.text()) {
       case "with" -> with(out);
-      case "select" -> selectList(out);
+      case "select" -> {
+        selectList(out);
+        if (tokens.peek().isAny(AFTER_FROM)) {
+          // Calcite wants a FROM before these. One row of no columns is as good as none.
+          out.add("FROM (SELECT").add(Spelling.form(Form.NO_COLUMNS, keyword)).add(")");
+        }
+      }
       case "values" -> out.addList(list(this::row));
       case "from", "table" -> from.items(out);
       case "where", "having" -> out.add(expressions.expression());
@@ -185,41 +192,38 @@ final class QuerySpeller extends Speller {
     if (tokens.accept("partition", "by")) {
       out.add("PARTITION BY").addList(list(expressions::expression));
     }
-    if (tokens.accept("order", "by")) {
-      out.add("ORDER BY").addList(sortList());
-    }
+    List<Spelling> order = tokens.accept("order", "by") ? sortList() : new ArrayList<>();
     if (atFrame()) {
-      // Calcite has no GROUPS, which differs from RANGE only in what a distance means.
-      String mode = tokens.take().text();
-      out.add(mode.equals("rows") ? "ROWS BETWEEN" : "RANGE BETWEEN");
-      boolean between = tokens.accept("between");
-      bound(mode, out);
-      out.add("AND");
-      if (between) {
-        expect("and");
-        bound(mode, out);
-      } else {
-        out.add("CURRENT ROW");
-      }
-      if (!tokens.accept("exclude", "no", "others") && tokens.at("exclude")) {
-        throw Refusal.unsupported(tokens.peek(), "EXCLUDE in a window's frame");
-      }
+      order.add(frame());
     }
     expect(")");
-    return out.add(")");
+    return out.add(order.isEmpty() ? "" : "ORDER BY").addList(order).add(")");
   }
 
   private boolean atFrame() {
     return tokens.at("rows") || tokens.at("range") || tokens.at("groups");
   }
 
-  private void bound(String mode, Spelling out) {
-    if (tokens.at("unbounded") || tokens.at("current", "row")) {
-      out.add(tokens.take().text());
-    } else {
-      out.add(Spelling.form(Form.DISTANCE, mode, tokens.peek(), expressions.expression()));
+  /** Calcite's own frames have no GROUPS, and only literals for distances. */
+  private Spelling frame() {
+    Token mode = tokens.take();
+    boolean between = tokens.accept("between");
+    Spelling start = bound();
+    Spelling end =
+        between && tokens.accept("and") ? bound() : Spelling.form(Form.BOUND, "row", mode);
+    if (!tokens.accept("exclude", "no", "others") && tokens.at("exclude")) {
+      throw Refusal.unsupported(tokens.peek(), "EXCLUDE in a window's frame");
     }
-    out.add(label().text());
+    return Spelling.form(Form.FRAME, mode.text(), mode, start, end);
+  }
+
+  private Spelling bound() {
+    Token first = tokens.peek();
+    List<Spelling> distance =
+        tokens.accept("unbounded") || tokens.accept("current")
+            ? List.of()
+            : List.of(expressions.expression());
+    return Spelling.form(Form.BOUND, label().text(), first, distance);
   }
 
   List<Spelling> sortList() {

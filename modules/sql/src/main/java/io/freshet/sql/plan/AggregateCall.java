@@ -42,7 +42,7 @@ public record AggregateCall(
     PERCENTILE_CONT,
     PERCENTILE_DISC,
     MODE,
-    /** The value of the one row of a scalar subquery. A second row is an error. */
+    /** The value of the one row of a scalar subquery. NULL unless there is just one. */
     SINGLE_VALUE
   }
 }

@@ -3,7 +3,6 @@ package io.freshet.topology.operator.aggregate;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.RowCodec;
 import io.freshet.core.store.Keys;
-import io.freshet.sql.expression.EvaluationException;
 import io.freshet.topology.operator.state.StateReader;
 import io.freshet.topology.operator.state.StateWriter;
 import java.math.BigInteger;
@@ -36,11 +35,7 @@ final class SingleValue implements Accumulator {
 
   @Override
   public @Nullable Object result() {
-    if (count > 1) {
-      throw new EvaluationException(
-          "more than one row returned by a subquery used as an expression");
-    }
-    return count == 0 ? null : RowCodec.decode(sum.toByteArray(), LEADING_DIGIT.length).get(0);
+    return count != 1 ? null : RowCodec.decode(sum.toByteArray(), LEADING_DIGIT.length).get(0);
   }
 
   @Override
