@@ -152,7 +152,11 @@ final class Casts {
           text -> {
             if (!to.labels().contains(text)) {
               throw new EvaluationException(
-                  "invalid input value for enum " + to.name() + ": \"" + text + "\"");
+                  "invalid input value for enum "
+                      + to.name().replaceFirst("^public\\.", "")
+                      + ": \""
+                      + text
+                      + "\"");
             }
             return text;
           };

@@ -1,6 +1,7 @@
 package io.freshet.sql.function;
 
 import io.freshet.core.catalog.Catalog;
+import io.freshet.core.catalog.QueryRejectedException;
 import io.freshet.core.text.InvalidValueException;
 import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Collation;
@@ -68,7 +69,24 @@ final class Coercions {
       throw new NotFastException("a column that holds a literal of no type", "cast the literal");
     }
     Call cast = checked(Call.CAST, List.of(value), type);
-    return value instanceof Literal ? folded(cast) : cast;
+    if (!(value instanceof Literal literal)) {
+      return cast;
+    }
+    Expression folded = folded(cast);
+    return folded instanceof Call && Types.isString(literal.type())
+        ? readOrFail(literal, cast)
+        : folded;
+  }
+
+  /**
+   * The source may read a spelling that we do not. If it cannot either, the cast fails when used.
+   */
+  private Expression readOrFail(Literal text, Call cast) {
+    try {
+      return read(text.text(), cast.type());
+    } catch (QueryRejectedException e) {
+      return cast;
+    }
   }
 
   /** A constant call as a literal, unless it fails. */

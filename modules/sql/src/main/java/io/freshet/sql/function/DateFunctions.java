@@ -224,8 +224,9 @@ final class DateFunctions {
 
   private static long makeDate(Long year, Long month, Long day) {
     long astronomical = year < 0 ? year + 1 : year;
-    String fields = "%d-%02d-%02d".formatted(astronomical, month, day);
+    String fields = "%d-%02d-%02d".formatted(year, month, day);
     if (year == 0
+        || year == Integer.MIN_VALUE
         || month < 1
         || month > 12
         || !YearMonth.of((int) (astronomical % 400), month.intValue()).isValidDay(day.intValue())) {
@@ -270,14 +271,16 @@ final class DateFunctions {
   private static Interval makeInterval(List<Object> parts) {
     long[] whole = new long[6];
     Arrays.setAll(whole, i -> i < parts.size() ? (Long) parts.get(i) : 0);
+    double seconds = parts.size() > whole.length ? (Double) parts.get(whole.length) : 0;
+    Interval days = Intervals.of(whole[0] * 12 + whole[1], whole[2] * 7 + whole[3], () -> 0);
     double micros =
-        parts.size() > whole.length ? Math.rint((Double) parts.get(whole.length) * 1e6) : 0;
+        Math.rint(Arithmetic.checkFloat(seconds * 1e6, Double.isInfinite(seconds), true));
     if (!(Math.abs(micros) < 0x1p63)) {
       throw Intervals.outOfRange();
     }
     return Intervals.of(
-        whole[0] * 12 + whole[1],
-        whole[2] * 7 + whole[3],
+        days.months(),
+        days.days(),
         () -> Math.addExact(whole[4] * HOUR + whole[5] * MINUTE, (long) micros));
   }
 

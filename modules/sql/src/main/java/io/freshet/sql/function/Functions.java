@@ -26,6 +26,7 @@ public final class Functions {
     Extraction.register(dates);
     Truncation.register(dates);
     TimestampFormat.register(dates);
+    TimestampParsing.register(dates);
     FunctionTable.Section json = table.section("JSON");
     JsonAccess.register(json);
     JsonBuilders.register(json);

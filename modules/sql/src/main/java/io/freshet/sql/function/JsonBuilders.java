@@ -92,6 +92,12 @@ final class JsonBuilders {
       List<String> keys = new ArrayList<>();
       List<String> values = new ArrayList<>();
       for (int i = 0; i < all.size(); i += 2) {
+        if (all.get(i) == null) {
+          throw new EvaluationException(
+              isBinary(site)
+                  ? "argument " + (i + 1) + ": key must not be null"
+                  : "null value not allowed for object key");
+        }
         keys.add(Jsons.key(writers.get(i).apply(all.get(i)), site.type(i)));
         values.add(writers.get(i + 1).apply(all.get(i + 1)));
       }

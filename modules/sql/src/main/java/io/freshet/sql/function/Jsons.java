@@ -68,12 +68,13 @@ public final class Jsons {
    * @throws EvaluationException if the value is NULL, an array or JSON
    */
   public static String key(String json, Type type) {
+
+    if (type.element() != null || type.kind() == Type.Kind.JSON || type.kind() == Type.Kind.JSONB) {
+      throw new EvaluationException("key value must be scalar, not array, composite, or json");
+    }
     String key = JsonText.unquote(json);
     if (key == null) {
       throw new EvaluationException("null value not allowed for object key");
-    }
-    if (type.element() != null || type.kind() == Type.Kind.JSON || type.kind() == Type.Kind.JSONB) {
-      throw new EvaluationException("key value must be scalar, not array, composite, or json");
     }
     return key;
   }
@@ -103,7 +104,7 @@ public final class Jsons {
     if (text.equals("NaN") || text.endsWith("Infinity")) {
       return JsonText.quote(text);
     }
-    return binary && text.contains("e") ? JsonText.canonical(text) : text;
+    return binary && (text.contains("e") || text.equals("-0")) ? JsonText.canonical(text) : text;
   }
 
   /** JSON puts a T before the time, and always gives the minutes of an offset. */

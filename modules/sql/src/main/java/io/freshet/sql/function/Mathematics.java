@@ -144,7 +144,7 @@ final class Mathematics {
           }
           long bucket =
               numeric ? numericBucket(all, count, exact) : floatBucket(all, count, since16);
-          return since16 ? Math.min(bucket, count) : bucket;
+          return since16 ? Math.min(bucket, count) : NumberCasts.inRange(bucket, Type.INTEGER);
         });
   }
 

@@ -90,6 +90,10 @@ final class Series {
       }
       if (step.months() == 0 && (step.days() == 0 || zone.rules().isFixedOffset())) {
         long micros = stride.longValue();
+        if (count > 0) {
+          // PostgreSQL also takes the step past the last row.
+          Timestamps.plus(start + (count - 1) * micros, step, zone);
+        }
         return LongStream.range(skip, count).mapToObj(i -> Row.of(start + i * micros)).iterator();
       }
       return stepwise(start, stop, step, zone).skip(skip).mapToObj(Row::of).iterator();
@@ -105,7 +109,8 @@ final class Series {
         current -> {
           long next = Timestamps.plus(current, step, zone);
           if (Long.compare(next, current) * direction <= 0) {
-            throw new EvaluationException("generate_series does not advance by this step");
+            throw new EvaluationException(
+                "generate_series stands still or turns back, so Freshet cannot find its end");
           }
           return next;
         });

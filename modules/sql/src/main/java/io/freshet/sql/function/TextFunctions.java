@@ -109,11 +109,8 @@ final class TextFunctions {
     total.binary(
         "left(text, int): text",
         (String text, Long n) -> Strings.first(text, n < 0 ? Strings.length(text) + n : n));
-    // PostgreSQL negates the count in 32 bits, so the least integer skips nothing.
-    total.binary(
-        "right(text, int): text",
-        (String text, Long n) ->
-            Strings.after(text, n < 0 ? -n.intValue() : Strings.length(text) - n));
+
+    table.binary("right(text, int): text", TextFunctions::right);
     for (String name : List.of("btrim", "ltrim", "rtrim")) {
       boolean start = !name.equals("rtrim");
       boolean end = !name.equals("ltrim");
@@ -128,6 +125,15 @@ final class TextFunctions {
       throw new EvaluationException("negative substring length not allowed");
     }
     return Strings.after(Strings.first(text, from - 1 + count), from - 1);
+  }
+
+  private static String right(String text, Long count) {
+    if (count == Integer.MIN_VALUE) {
+      // The answer changed in a minor release of PostgreSQL.
+      throw new EvaluationException(
+          "Freshet does not take the least integer as the count of right");
+    }
+    return Strings.after(text, count < 0 ? -count : Strings.length(text) - count);
   }
 
   private static String trim(String text, String set, boolean start, boolean end) {
@@ -207,8 +213,8 @@ final class TextFunctions {
   }
 
   private static String overlay(String text, String part, long from, long count) {
-    long end = NumberCasts.inRange(from + count, Type.INTEGER);
-    return substring(text, 1L, from - 1) + part + Strings.after(text, end - 1);
+    String start = substring(text, 1L, from - 1);
+    return start + part + Strings.after(text, NumberCasts.inRange(from + count, Type.INTEGER) - 1);
   }
 
   private static String character(Long code) {

@@ -161,7 +161,6 @@ final class Transcendentals {
         Numerics.GROUP * Math.min(all, groups - 1 - Numerics.weight(x)), RoundingMode.DOWN);
   }
 
-  /** Halves the argument until the series is short, and squares the sum as often. */
   private static BigDecimal exponential(BigDecimal x, int scale) {
     double size = x.doubleValue();
     if (size >= MAX_EXPONENT) {
@@ -172,7 +171,15 @@ final class Transcendentals {
     }
     MathContext context =
         new MathContext(limited(scale + (int) Math.max(size * LOG10_OF_E, 0)) + GUARD_DIGITS);
-    int halvings = Math.max(Math.getExponent(size) + 10, 0);
+    // Shedding the last guard digits lets a result that is exactly half way round as one.
+    return series(x, context)
+        .round(new MathContext(context.getPrecision() - 10))
+        .setScale(scale, RoundingMode.HALF_UP);
+  }
+
+  /** Raises e: halves the argument until the series is short, and squares the sum as often. */
+  private static BigDecimal series(BigDecimal x, MathContext context) {
+    int halvings = Math.max(Math.getExponent(x.doubleValue()) + 10, 0);
     BigDecimal small = x.divide(TWO.pow(halvings), context);
     BigDecimal sum = BigDecimal.ONE;
     BigDecimal term = small;
@@ -183,19 +190,16 @@ final class Transcendentals {
     for (int i = 0; i < halvings; i++) {
       sum = sum.multiply(sum, context);
     }
-    // Shedding the last guard digits lets a result that is exactly half way round as one.
-    return sum.round(new MathContext(context.getPrecision() - 10))
-        .setScale(scale, RoundingMode.HALF_UP);
+    return sum;
   }
 
-  /** Takes square roots until the argument is near 1, and sums the series of the inverse tanh. */
+  /** Corrects the estimate of a double by the series of the inverse tanh. */
   private static BigDecimal logarithm(BigDecimal x, int digits) {
     MathContext context = new MathContext(digits + GUARD_DIGITS);
-    BigDecimal near = x;
-    int roots = 0;
-    for (; near.subtract(BigDecimal.ONE).abs().compareTo(TENTH) > 0; roots++) {
-      near = near.round(context).sqrt(context);
-    }
+    boolean nearOne = x.subtract(BigDecimal.ONE).abs().compareTo(TENTH) <= 0;
+    BigDecimal estimate =
+        nearOne ? BigDecimal.ZERO : BigDecimal.valueOf(Math.round(log10(x) * LN_OF_10 * 1e9), 9);
+    BigDecimal near = nearOne ? x : x.multiply(series(estimate.negate(), context), context);
     BigDecimal ratio = near.subtract(BigDecimal.ONE).divide(near.add(BigDecimal.ONE), context);
     BigDecimal square = ratio.multiply(ratio, context);
     BigDecimal sum = ratio;
@@ -204,7 +208,7 @@ final class Transcendentals {
       sum = sum.add(power.divide(BigDecimal.valueOf(n), context), context);
       power = power.multiply(square, context);
     }
-    return sum.multiply(TWO.pow(roots + 1));
+    return sum.multiply(TWO).add(estimate);
   }
 
   private static boolean matters(BigDecimal term, BigDecimal sum, MathContext context) {

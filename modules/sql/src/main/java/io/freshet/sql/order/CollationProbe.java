@@ -34,10 +34,12 @@ public final class CollationProbe {
     {0x1F600, 0x1F60F}
   };
 
-  /** Letters that languages treat specially, alone or in pairs, and what comes between words. */
-  private static final String PIECES = "aAbcChHdDzeEsSlLyYiIoOvVwW019  -_.,'/@#éÉèäÄåöøüßñçıİ";
+  /** The first has the letters that languages treat specially. The small ones make near ties. */
+  private static final List<String> ALPHABETS =
+      List.of(
+          "aAbcChHdDzeEsSlLyYiIoOvVwW019  -_.,'/@#éÉèäÄåöøüßñçıİ", "aA01 ,", "eéEèßs-1", "aA1 日한");
 
-  private static final int WORDS = 3_000;
+  private static final int WORDS = 1_500;
 
   private CollationProbe() {}
 
@@ -75,12 +77,14 @@ public final class CollationProbe {
     }
     sample.addAll(List.of("cote", "coté", "côte", "côté", "a2", "a10"));
     Random random = new Random(1);
-    for (int i = 0; i < WORDS; i++) {
-      StringBuilder word = new StringBuilder();
-      for (int length = random.nextInt(6); length > 0; length--) {
-        word.append(PIECES.charAt(random.nextInt(PIECES.length())));
+    for (String alphabet : ALPHABETS) {
+      for (int i = 0; i < WORDS; i++) {
+        StringBuilder word = new StringBuilder();
+        for (int length = random.nextInt(7); length > 0; length--) {
+          word.append(alphabet.charAt(random.nextInt(alphabet.length())));
+        }
+        sample.add(word.toString());
       }
-      sample.add(word.toString());
     }
     return List.copyOf(sample);
   }

@@ -70,7 +70,7 @@ public final class LibcLocale {
     }
   }
 
-  byte[] sortKey(String text) {
+  byte[] transform(String text) {
     try {
       byte[] source = terminated(text);
       byte[] key = new byte[8 * source.length];

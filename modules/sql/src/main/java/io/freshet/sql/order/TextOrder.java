@@ -64,7 +64,11 @@ sealed interface TextOrder {
   }
 
   /** An order of the host's C library. */
-  record Libc(LibcLocale locale) implements TextOrder {
+  record Libc(LibcLocale locale, LibcKeys keys) implements TextOrder {
+    Libc(LibcLocale locale) {
+      this(locale, new LibcKeys(locale));
+    }
+
     @Override
     public int compare(String a, String b) {
       int order = a.equals(b) ? 0 : locale.compare(a, b);
@@ -73,7 +77,7 @@ sealed interface TextOrder {
 
     @Override
     public void write(String text, KeyBuffer out) {
-      out.addBytes(locale.sortKey(text));
+      out.addBytes(keys.key(text));
       out.addText(text);
     }
 
@@ -87,7 +91,8 @@ sealed interface TextOrder {
   record Icu(Collator collator) implements TextOrder {
     @Override
     public int compare(String a, String b) {
-      int order = collator.compare(a, b);
+      // Collator.compare takes a shortcut for Latin text that misplaces "eß" and "èß".
+      int order = collator.getCollationKey(a).compareTo(collator.getCollationKey(b));
       return order != 0 ? order : byCodePoint(a, b);
     }
 
