@@ -10,6 +10,7 @@ import io.freshet.core.error.RetriableException;
 import io.freshet.postgres.zoneless.PlainSockets;
 import io.freshet.postgres.zoneless.SecureSockets;
 import java.io.IOException;
+import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -193,7 +194,12 @@ public final class Connections {
     if (server != null) {
       return String.valueOf(server.getMessage());
     }
-    return String.valueOf(fault.getCause() instanceof IOException io ? io : fault.getMessage());
+    if (fault.getCause() instanceof UnknownHostException unknown) {
+      return "unknown host " + unknown.getMessage();
+    }
+    return fault.getCause() instanceof IOException io && io.getMessage() != null
+        ? io.getMessage()
+        : String.valueOf(fault.getMessage());
   }
 
   /** Ends a session at once, from any thread. Its transaction is rolled back. */

@@ -5,6 +5,8 @@ import io.freshet.core.error.FreshetException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -110,9 +112,14 @@ public final class DataDirectory implements AutoCloseable {
   }
 
   private static FreshetException unusable(Path root, IOException cause) {
+    // These two have only a path for their message.
+    String why =
+        cause instanceof AccessDeniedException
+            ? "permission denied"
+            : cause instanceof FileAlreadyExistsException ? "it is a file" : cause.getMessage();
     return new FreshetException(
         ErrorCode.DATA_DIRECTORY_UNUSABLE,
-        "cannot use the data directory " + root + ": " + cause,
+        "cannot use the data directory " + root + ": " + why,
         "Give --data-dir a directory that this user may write to.",
         cause);
   }

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -27,6 +28,7 @@ public final class Commands {
   private static final String JSON = "--json";
   private static final String VERBOSE = "--verbose";
   private static final String CONFIG = "--config";
+  private static final Pattern SECRET_FLAG = Pattern.compile("--[\\w-]*(tok|pass|secret)");
 
   private final Terminal terminal;
   private final Map<String, String> environment;
@@ -87,6 +89,7 @@ public final class Commands {
         new CommandLine(specification())
             .setOut(terminal.out())
             .setErr(terminal.err())
+            .registerConverter(Path.class, Commands::path)
             .setExpandAtFiles(false)
             .setUsageHelpWidth(80)
             .setUsageHelpLongOptionsMaxWidth(26);
@@ -157,6 +160,15 @@ public final class Commands {
         .addOption(help());
   }
 
+  /** A URL that was taken for a file would be printed with its password. */
+  private static Path path(String argument) {
+    if (argument.contains("://")) {
+      throw new CommandLine.TypeConversionException(
+          "a file is expected; a URL goes after --source or --target");
+    }
+    return Path.of(argument);
+  }
+
   private static OptionSpec help() {
     return OptionSpec.builder("-h", "--help")
         .usageHelp(true)
@@ -169,11 +181,10 @@ public final class Commands {
     for (int i = 0; i < arguments.length; i++) {
       // The parser quotes what it does not understand, which may be a secret.
       String value = arguments[i].replaceFirst("^--[\\w-]+=", "");
-      boolean token =
-          arguments[Math.max(0, i - 1)].contains("token")
-              || arguments[i].matches("--\\S*token\\S*=.+");
+      String flag = value.equals(arguments[i]) ? arguments[Math.max(0, i - 1)] : arguments[i];
+      boolean secret = SECRET_FLAG.matcher(flag).lookingAt();
       if (!value.isEmpty() && !value.startsWith("--")) {
-        message = message.replace(value, token ? "***" : new DatabaseUrl(value).toString());
+        message = message.replace(value, secret ? "***" : new DatabaseUrl(value).toString());
       }
     }
     String fix = "See `" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`.";

@@ -7,7 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows how far a load has come: in place on a terminal, else as a line now and then. */
 public final class ProgressBar {
-  private static final int WIDTH = 30;
+  /** Leaves room in 80 columns for billions of rows: a line that wraps cannot be drawn over. */
+  private static final int WIDTH = 20;
+
   private static final Duration LINE_INTERVAL = Duration.ofSeconds(5);
 
   private final Terminal terminal;

@@ -12,6 +12,10 @@ import java.util.stream.IntStream;
 /** Shows the views' tables as they are in the target: in place on a terminal, else now and then. */
 public final class Board {
   private static final Duration PRINT_INTERVAL = Duration.ofSeconds(3);
+  private static final String WRAP_OFF = "\u001b[?7l";
+  private static final String WRAP_ON = "\u001b[?7h";
+  private static final String CLEAR_RIGHT = "\u001b[K";
+  private static final String CLEAR_BELOW = "\u001b[J";
 
   private final Shop shop;
   private final Terminal terminal;
@@ -64,11 +68,14 @@ public final class Board {
         String.format(
             Locale.ROOT, "%,d transactions so far. Commit to view: %,d ms.", transactions, lag));
     lines.add("");
-    // Up over the last drawing, and clear from there down.
-    String erase =
-        terminal.interactive() && drawnLines > 0 ? "\u001b[" + drawnLines + "F\u001b[J" : "";
-    terminal.out().println(erase + String.join("\n", lines));
+    terminal.out().println(terminal.interactive() ? overLast(lines) : String.join("\n", lines));
     drawnLines = lines.size();
+  }
+
+  /** Lines are cut and not wrapped, since the cursor goes up by their count. */
+  private String overLast(List<String> lines) {
+    String up = drawnLines > 0 ? "\u001b[" + drawnLines + "F" : "";
+    return up + WRAP_OFF + String.join(CLEAR_RIGHT + "\n", lines) + CLEAR_BELOW + WRAP_ON;
   }
 
   public void conclude(int views) {

@@ -179,11 +179,11 @@ public final class Shop implements AutoCloseable {
   }
 
   private static EmbeddedPostgres startServer(Path folder) throws IOException {
+    // The shared default would stay behind, and belong to whichever user ran a demo first.
+    System.setProperty("ot.epg.working-dir", folder.resolve("programs").toString());
     try {
       return EmbeddedPostgres.builder()
           .setDataDirectory(folder.resolve("postgres"))
-          // The shared default would belong to whichever user ran a demo first.
-          .setOverrideWorkingDirectory(folder.resolve("programs").toFile())
           .setRegisterShutdownHook(false)
           .setPGStartupWait(Duration.ofMinutes(1))
           .setLocaleConfig("locale", "C")

@@ -8,7 +8,7 @@ public enum Setting {
   SOURCE(
       "URL",
       null,
-      "The database whose changes are captured: postgresql://user:password@host:port/database."),
+      "The database whose changes are captured:%npostgresql://user:password@host:port/database"),
   TARGET("URL", null, "The database that holds the views' tables. Default: the source."),
   KAFKA("HOST:PORT", null, "Your Kafka cluster. Default: a broker inside this process."),
   DATA_DIR("DIR", "freshet-data", "Where RocksDB and the embedded broker keep their files."),
@@ -60,7 +60,8 @@ public enum Setting {
         : description + " Default: " + fallback + ".";
   }
 
-  @Nullable String fallback() {
+  /** Its value if none is given; null if it has none. */
+  public @Nullable String fallback() {
     return fallback;
   }
 }

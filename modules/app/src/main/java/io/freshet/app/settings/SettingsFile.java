@@ -1,9 +1,15 @@
 package io.freshet.app.settings;
 
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -38,7 +44,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  * password.
  */
 final class SettingsFile {
-  private static final long MAX_BYTES = 1 << 20;
+  private static final int MAX_BYTES = 1 << 20;
   private static final String KAFKA_ADDRESS = "bootstrap.servers";
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
 
@@ -144,10 +150,11 @@ final class SettingsFile {
 
   private @Nullable Node parse() {
     try (InputStream in = Files.newInputStream(path)) {
-      if (Files.size(path) > MAX_BYTES) {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
         throw unreadable(path.toString(), "is larger than 1 MiB");
       }
-      return new Yaml(new LoaderOptions()).compose(new UnicodeReader(in));
+      return new Yaml(new LoaderOptions()).compose(reader(bytes));
     } catch (NoSuchFileException e) {
       throw new FreshetException(
           ErrorCode.BAD_SETTING, path + " does not exist", "Correct --config.");
@@ -157,6 +164,14 @@ final class SettingsFile {
     } catch (IOException | YAMLException e) {
       throw unreadable(path.toString(), "cannot be read as YAML in UTF-8 or UTF-16");
     }
+  }
+
+  /** Without a byte order mark, YAML tells UTF-16 by the zero byte of its first character. */
+  private static Reader reader(byte[] bytes) {
+    InputStream in = new ByteArrayInputStream(bytes);
+    return bytes.length < 2 || (bytes[0] != 0 && bytes[1] != 0)
+        ? new UnicodeReader(in)
+        : new InputStreamReader(in, (bytes[0] == 0 ? UTF_16BE : UTF_16LE).newDecoder());
   }
 
   private static FreshetException unreadable(String place, String problem) {

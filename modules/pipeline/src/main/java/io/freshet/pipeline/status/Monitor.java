@@ -82,7 +82,7 @@ public final class Monitor {
       if (System.nanoTime() - deadline > 0) {
         throw new FreshetException(
             ErrorCode.TIMED_OUT,
-            "the views did not catch up with the source within " + timeout.toMillis() + " ms",
+            "the views did not catch up with the source in time",
             "Give a longer --timeout. `freshet status` shows what holds them back.");
       }
       Thread.sleep(POLL_MILLIS);

@@ -1,0 +1,41 @@
+package io.freshet.app;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The text of docs/commands.md. */
+public final class Manual {
+  public static final Path ROOT = Path.of("..", "..");
+
+  private Manual() {}
+
+  public static String text() {
+    try {
+      return Files.readString(ROOT.resolve("docs/commands.md"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static String section(String title) {
+    return text().split("(?m)^## " + title + "$", 2)[1].split("(?m)^## ", 2)[0];
+  }
+
+  /** The rows of a section's table, without its heading and without backticks. */
+  public static List<List<String>> table(String title) {
+    return section(title)
+        .lines()
+        .filter(line -> line.startsWith("| `"))
+        .map(
+            line ->
+                Stream.of(line.split("(?<!\\\\)\\|", -1))
+                    .skip(1)
+                    .map(cell -> cell.replace("`", "").strip())
+                    .toList())
+        .toList();
+  }
+}
