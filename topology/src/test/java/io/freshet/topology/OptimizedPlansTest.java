@@ -137,7 +137,7 @@ class OptimizedPlansTest {
     int half = (steps - 1) / 2;
     List<String> own = List.of(t);
     List<String> both = List.of(t, u);
-    return switch (random.nextInt(13)) {
+    return switch (random.nextInt(16)) {
       case 0, 1 -> select(own, from(steps - 1, t));
       case 2, 3 -> select(both, from(half, t) + join(from(half, u), own, u));
       case 4 -> {
@@ -175,6 +175,47 @@ class OptimizedPlansTest {
                 shared,
                 query(half),
                 select(both, shared + " " + t + join(shared + " " + u, own, u)));
+      }
+      case 12 -> {
+        String v = alias();
+        String step =
+            pick(
+                ", unnest(ARRAY[%s, %s]) AS %s (p)".formatted(value(own), value(own), v),
+                " LEFT JOIN %s ON %s".formatted(from(0, v), link(List.of(pick(t, u)), v)));
+        yield "SELECT %1$s.p, %2$s.q, %3$s.p AS r FROM %4$s CROSS JOIN %5$s%6$s WHERE %7$s"
+            .formatted(
+                t,
+                u,
+                v,
+                from(half, t),
+                from(half, u),
+                step,
+                "coalesce(" + v + ".p, 1) = " + column(both));
+      }
+      case 13 -> {
+        String v = alias();
+        yield "SELECT %s.p, %s.q, %s AS r FROM %s, %s WHERE EXISTS (SELECT FROM %s WHERE %s AND %s)"
+            .formatted(
+                t,
+                u,
+                value(both),
+                from(half, t),
+                from(0, u),
+                from(half, v),
+                link(own, v),
+                link(List.of(pick(t, u, u)), v));
+      }
+      case 14 -> {
+        String on =
+            pick("%1$s.p = ANY (%2$s.members)", "%2$s.q = ANY (%1$s.members)").formatted(t, u);
+        String sides =
+            "(SELECT *, CASE WHEN p > 0 THEN ARRAY[p, q, r] END AS members FROM %s) AS %s";
+        String left = sides.formatted(from(half, alias()), t);
+        String right = sides.formatted(from(half, alias()), u);
+        yield pick(
+            select(both, left + pick(" JOIN ", " LEFT JOIN ") + right + " ON " + on),
+            "SELECT p, q, EXISTS (SELECT FROM %s WHERE %s)::int AS r FROM %s"
+                .formatted(right, on, left));
       }
       default ->
           "SELECT p, q, (SELECT %s::int FROM %s WHERE %s) AS r FROM %s"

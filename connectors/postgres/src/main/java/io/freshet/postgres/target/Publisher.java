@@ -51,7 +51,10 @@ final class Publisher {
       FreshetException taken = Ownership.notOurs(table, occupant.get(), claim);
       throw new Refusal("cannot be created: " + taken.getMessage(), taken.fix());
     }
+    // While a change of shape or index waits for one long reader, all new ones queue behind it.
+    session.execute("SET LOCAL lock_timeout = '3s'");
     replaceRows(claim.orElseThrow().design());
+    session.execute("SET LOCAL lock_timeout = 0");
   }
 
   private void replaceRows(Ownership.Design earlier) throws SQLException {

@@ -36,7 +36,7 @@ final class TargetSession implements AutoCloseable {
           """
           SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_indexscan = on;
           SET enable_tidscan = on; SET enable_nestloop = on;
-          SET plan_cache_mode = force_generic_plan; SET xmloption = content
+          SET plan_cache_mode = force_generic_plan; SET xmloption = content; SET array_nulls = on
           """);
       // A writer that hangs or is cut off would keep the checkpoint locked against its successor.
       execute("SET idle_in_transaction_session_timeout = '2min'");

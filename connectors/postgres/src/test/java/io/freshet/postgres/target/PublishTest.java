@@ -1,8 +1,10 @@
 package io.freshet.postgres.target;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.freshet.core.catalog.Column;
+import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.ViewName;
@@ -99,6 +101,18 @@ class PublishTest extends TargetFixture {
           assertThat(lines("TABLE v")).containsExactly("1");
         });
     assertThat(lines("TABLE v")).containsExactly("2");
+  }
+
+  @Test
+  void aNewShapeGivesWayToALongReader() {
+    publish(view(List.of(0), ID), row(1, 1L));
+    Generation second = view(List.of(0), ID, NAME);
+    database.execute("BEGIN; TABLE v");
+    assertThatThrownBy(() -> publish(second, row(1, 1L, "a")))
+        .isInstanceOf(RetriableException.class);
+    database.execute("COMMIT");
+    publish(second, row(1, 1L, "a"));
+    assertThat(lines("TABLE v")).containsExactly("1|a");
   }
 
   @Test

@@ -46,13 +46,9 @@ final class Conditions {
     List<Type> right = join.right().types();
     List<Expression> conjuncts = new ArrayList<>();
     for (Plan.Join.Key key : join.keys()) {
-      conjuncts.add(
-          new Call(
-              key.nullSafe() ? Call.IS_NOT_DISTINCT : Call.EQUALS,
-              List.of(
-                  new Field(key.left(), left.get(key.left())),
-                  new Field(left.size() + key.right(), right.get(key.right()))),
-              Type.BOOLEAN));
+      Field first = new Field(key.left(), left.get(key.left()));
+      Field second = new Field(left.size() + key.right(), right.get(key.right()));
+      conjuncts.add(new Equality(first, second, key.nullSafe()).conjunct());
     }
     if (join.condition() != null) {
       conjuncts.addAll(conjuncts(join.condition()));

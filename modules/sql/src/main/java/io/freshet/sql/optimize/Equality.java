@@ -33,13 +33,19 @@ record Equality(Expression left, Expression right, boolean nullSafe) {
     return Optional.empty();
   }
 
-  private static boolean reads(Expression side, IntPredicate input) {
+  Expression conjunct() {
+    return new Call(
+        nullSafe ? Call.IS_NOT_DISTINCT : Call.EQUALS, List.of(left, right), Type.BOOLEAN);
+  }
+
+  /** Whether it reads an input, and nothing else. */
+  static boolean reads(Expression side, IntPredicate input) {
     BitSet fields = Expressions.fields(side);
     return !fields.isEmpty() && fields.stream().allMatch(input);
   }
 
   /** Modifiers and deterministic collations do not change which values are equal. */
-  private static boolean alike(Type left, Type right) {
+  static boolean alike(Type left, Type right) {
     return left.kind() == right.kind()
         && left.name().equals(right.name())
         && Comparisons.hasEquality(left)

@@ -93,6 +93,11 @@ final class Plans {
     return project(input, places.stream().map(columns(input)::get).toList());
   }
 
+  /** The distinct values of some expressions. */
+  static Plan distinct(Plan input, List<Expression> values) {
+    return new Plan.Aggregate(project(input, values), range(0, values.size()), List.of());
+  }
+
   static List<Integer> range(int start, int end) {
     return IntStream.range(start, end).boxed().toList();
   }

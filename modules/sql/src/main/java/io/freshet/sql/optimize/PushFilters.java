@@ -182,7 +182,7 @@ final class PushFilters {
       if (equality != null && !equality.nullSafe()) {
         Expression first = firstByLeft.putIfAbsent(equality.left(), equality.right());
         if (first != null) {
-          implied.add(new Call(Call.EQUALS, List.of(first, equality.right()), Type.BOOLEAN));
+          implied.add(new Equality(first, equality.right(), false).conjunct());
         }
       }
     }
@@ -211,7 +211,8 @@ final class PushFilters {
             Conditions.and(Conditions.conjuncts(join)),
             place -> place < left ? place + right : place - left);
     return Plans.select(
-        new Plan.Join(Kind.LEFT, join.right(), join.left(), List.of(), condition),
+        new Plan.Join(
+            Kind.LEFT, /* left= */ join.right(), /* right= */ join.left(), List.of(), condition),
         Plans.concat(Plans.range(right, right + left), Plans.range(0, right)));
   }
 

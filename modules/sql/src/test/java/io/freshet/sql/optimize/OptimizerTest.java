@@ -39,7 +39,7 @@ class OptimizerTest {
         CREATE TABLE items (id int PRIMARY KEY, kind text, code text);
         CREATE TABLE sales (id int PRIMARY KEY, shop int, item int, qty int NOT NULL,
           price numeric, at timestamptz);
-        CREATE TABLE notes (shop int, body text)
+        CREATE TABLE notes (shop int, body text, items int[])
         """);
     DatabaseUrl url = new DatabaseUrl(database.url());
     source = Connector.serving(url).openSource(url, "shapes");
@@ -313,6 +313,62 @@ class OptimizerTest {
           Inner join on city = city#2 where size < size#2
             Scan public.shops (id, city, size)
             Scan public.shops (id, city, size)
+        """);
+  }
+
+  @Test
+  void anExpansionMovesIntoTheSideOfACrossProductThatItReads() {
+    assertPlan(
+        """
+        SELECT body, kind FROM notes, items, unnest(notes.items) item WHERE item = items.id
+        """,
+        """
+        Project notes.body, items.kind
+          Inner join on items.id = unnest
+            Scan public.items (id, kind)
+            Project notes.body, unnest
+              Expand unnest(notes.items)
+                Scan public.notes (body, items)
+        """);
+  }
+
+  @Test
+  void aSubqueryThatLinksTwoTablesIsJoinedBetweenThem() {
+    assertPlan(
+        """
+        SELECT city, kind FROM shops, items
+        WHERE EXISTS (SELECT FROM sales WHERE shop = shops.id AND item = items.id)
+        """,
+        """
+        Project shops.city, items.kind
+          Inner join on sales.item = items.id
+            Project shops.city, sales.item
+              Inner join on shops.id = sales.shop
+                Scan public.shops (id, city)
+                Distinct sales.shop, sales.item
+                  Scan public.sales (shop, item)
+            Scan public.items (id, kind)
+        """);
+  }
+
+  @Test
+  void aJoinOnAnArraysMembersHasKeys() {
+    assertPlan(
+        """
+        SELECT body, kind FROM notes LEFT JOIN items ON items.id = ANY (notes.items)
+        """,
+        """
+        Project notes.body, items.kind
+          Left join on notes.items = notes.items#2
+            Scan public.notes (body, items)
+            Project items.kind, notes.items
+              Inner join on items.id = unnest
+                Scan public.items (id, kind)
+                Distinct notes.items, unnest
+                  Project notes.items, unnest
+                    Expand unnest(notes.items)
+                      Distinct notes.items
+                        Scan public.notes (items)
         """);
   }
 
