@@ -1,6 +1,7 @@
 package io.freshet.sql.explain;
 
 import io.freshet.core.value.Type;
+import io.freshet.sql.function.Functions;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
@@ -44,7 +45,7 @@ final class ExpressionText {
     } else if (expression instanceof Literal literal) {
       return literal(literal);
     }
-    Call call = (Call) expression;
+    Call call = Functions.withoutVersion((Call) expression);
     List<Expression> arguments = call.arguments();
     if (call.name().equals(Call.IS_NOT_DISTINCT)
         && arguments.get(1).equals(new Literal("t", Type.BOOLEAN))) {

@@ -16,6 +16,7 @@ public final class Functions {
     FunctionTable.Section numbers = table.section("Numbers");
     Arithmetic.register(numbers);
     Mathematics.register(numbers);
+    NumberFormat.register(numbers);
     TextFunctions.register(table.section("Text"));
     FunctionTable.Section patterns = table.section("Patterns");
     Like.register(patterns);
@@ -38,6 +39,11 @@ public final class Functions {
   /** Whether a function of this name returns rows. */
   public static boolean returnsSet(String name) {
     return TABLE.overloads(name).stream().anyMatch(each -> TABLE.entry(each).set() != null);
+  }
+
+  /** The call without the mark of the source's version, which only its evaluation needs. */
+  public static Expression.Call withoutVersion(Expression.Call call) {
+    return new Expression.Call(Linker.plainName(call), call.arguments(), call.type());
   }
 
   /** False only if the expression has a value for every row, so it may be evaluated early. */

@@ -74,7 +74,7 @@ final class JsonAccess {
           (json, path) ->
               path.stream().anyMatch(Objects::isNull)
                   ? null
-                  : look.apply(json, whole -> follow(whole.strip(), path));
+                  : look.apply(json, whole -> follow(trimmed(whole), path));
       table.binary(
           "#>" + form.formatted("text[]"),
           (String json, ArrayValue path) -> follow.apply(json, path.elements()));
@@ -84,6 +84,12 @@ final class JsonAccess {
           site ->
               site.strict(all -> follow.apply((String) all.get(0), all.subList(1, all.size()))));
     }
+  }
+
+  /** An empty path gives the whole document, and PostgreSQL keeps the blanks before a scalar. */
+  private static String trimmed(String json) {
+    Kind kind = JsonText.kind(json);
+    return kind == Kind.ARRAY || kind == Kind.OBJECT ? json.strip() : json.stripTrailing();
   }
 
   private static @Nullable String member(String json, String key) {

@@ -76,10 +76,14 @@ final class Probes implements Dialect {
 
   @Override
   public Zone zone() {
+    return probed(timeZone(), Zone.ofSetting(timeZone()));
+  }
+
+  private String timeZone() {
     if (timeZone == null) {
       timeZone = catalog.timeZone();
     }
-    return probed(timeZone, Zone.ofSetting(timeZone));
+    return timeZone;
   }
 
   @Override
@@ -96,15 +100,17 @@ final class Probes implements Dialect {
     return zone;
   }
 
+  /** Since version 18, what an abbreviation means depends on the zone of the session. */
   private boolean hasSameOffsets(String name, Zone zone) {
     List<Long> seconds = zone.telltaleSeconds();
     String offsets =
         catalog.evaluate(
             """
             string_agg((extract(epoch FROM to_timestamp(s) AT TIME ZONE %s) - s)::int::text, ','
-              ORDER BY n) FROM unnest(ARRAY%s::bigint[]) WITH ORDINALITY t (s, n)
+              ORDER BY n)
+            FROM set_config('TimeZone', %s, true), unnest(ARRAY%s::bigint[]) WITH ORDINALITY t (s, n)
             """
-                .formatted(quote(name), seconds));
+                .formatted(quote(name), quote(timeZone()), seconds));
     return offsets.equals(
         seconds.stream()
             .map(second -> String.valueOf(zone.offsetAtUnixSecond(second)))

@@ -109,7 +109,7 @@ public final class Resolver {
         List<Expression> unified = unify(arguments);
         yield coercions.checked(name, unified, unified.get(0).type());
       }
-      case "nullif" -> nullIf(first, rest.get(0));
+      case SpecialForms.NULLIF -> nullIf(first, rest.get(0));
       case SpecialForms.ARRAY -> {
         List<Expression> unified = unify(arguments);
         yield coercions.checked(name, unified, Type.arrayOf(Types.scalar(unified.get(0).type())));
@@ -300,8 +300,8 @@ public final class Resolver {
     if (result.type().kind() == Type.Kind.VARCHAR) {
       result = cast(result, Type.TEXT);
     }
-    return new Call(
-        Call.CASE, List.of(equal, new Literal(null, result.type()), result), result.type());
+    return coercions.checked(
+        SpecialForms.NULLIF, List.of(result, equal.arguments().get(1)), result.type());
   }
 
   private Expression subscript(String name, Expression container, List<Expression> subscripts) {

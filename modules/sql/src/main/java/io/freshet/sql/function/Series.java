@@ -90,14 +90,19 @@ final class Series {
       }
       if (step.months() == 0 && (step.days() == 0 || zone.rules().isFixedOffset())) {
         long micros = stride.longValue();
-        if (count > 0) {
-          // PostgreSQL also takes the step past the last row.
-          Timestamps.plus(start + (count - 1) * micros, step, zone);
-        }
-        return LongStream.range(skip, count).mapToObj(i -> Row.of(start + i * micros)).iterator();
+
+        return LongStream.range(skip, count)
+            .mapToObj(i -> beforeStep(start + i * micros, step))
+            .iterator();
       }
       return stepwise(start, stop, step, zone).skip(skip).mapToObj(Row::of).iterator();
     };
+  }
+
+  /** PostgreSQL gives a row only once it has taken the step after it, which may fail. */
+  private static Row beforeStep(long timestamp, Interval step) {
+    Timestamps.plus(timestamp, step, null);
+    return Row.of(timestamp);
   }
 
   /** Months and days vary in length, so each row follows from the one before. */

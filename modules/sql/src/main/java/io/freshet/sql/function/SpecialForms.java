@@ -27,6 +27,9 @@ final class SpecialForms {
   /** A cast between dates and timestamps that keeps the order of values beyond the range. */
   static final String WIDEN = "widen";
 
+  /** Its first argument may be of a narrower type than the second, in which they are compared. */
+  static final String NULLIF = "nullif";
+
   static final String COLLATE = "collate";
   static final String ARRAY = "array";
   static final String SUBSCRIPT = "subscript";
@@ -44,6 +47,7 @@ final class SpecialForms {
           Call.IN,
           "greatest",
           "least",
+          NULLIF,
           WIDEN,
           COLLATE,
           SUBSCRIPT,
@@ -86,6 +90,7 @@ final class SpecialForms {
       case Call.IS_NOT_DISTINCT -> notDistinct(site);
       case Call.CASE -> choice(site);
       case Call.COALESCE -> coalesce(site);
+      case NULLIF -> nullIf(site);
       case Call.IN -> in(site);
       case Call.CAST -> site.unary(Casts.converter(site.type(0), site.type(), site.dialect()));
       case Call.RAISE ->
@@ -168,6 +173,26 @@ final class SpecialForms {
         }
       }
       return null;
+    };
+  }
+
+  private static Evaluator nullIf(Site site) {
+    Type own = site.type(0);
+    Type compared = Types.withoutModifiers(site.type(1));
+    BiPredicate<Object, Object> equal = equality(compared);
+    Site.Unary<Object> widen;
+    if (Types.hasDay(own) && !Types.same(own, compared)) {
+      Site.Unary<Long> widening = Timestamps.widening(own, compared, site.dialect());
+      widen = value -> widening.apply((Long) value);
+    } else {
+      widen = Casts.converter(own, compared, site.dialect());
+    }
+    return row -> {
+      Object value = site.argument(0).evaluate(row);
+      Object other = site.argument(1).evaluate(row);
+      return value != null && other != null && equal.test(requireNonNull(widen.apply(value)), other)
+          ? null
+          : value;
     };
   }
 

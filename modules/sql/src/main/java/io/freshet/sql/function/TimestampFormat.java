@@ -46,9 +46,7 @@ final class TimestampFormat {
     table
         .total()
         .bound("to_char(timestamptz, text): text", site -> bind(site, site.dialect().zone()));
-    for (String type : List.of("interval", "int", "bigint", "numeric", "real", "float8")) {
-      table.refused("to_char(" + type + ", text): text");
-    }
+    table.refused("to_char(interval, text): text");
   }
 
   private static Evaluator bind(Site site, Zone zone) {

@@ -132,7 +132,9 @@ class FunctionTableTest {
     List<List<Term>> calls = List.of(List.of());
     for (int i = 0; i < columns.size(); i++) {
       List<String> constants =
-          Types.isString(columns.get(i)) ? constants(signature.name(), i) : List.of();
+          Types.isString(columns.get(i))
+              ? constants(signature.name(), columns.get(0), i)
+              : List.of();
       List<Term> choices =
           constants.isEmpty()
               ? List.of(Term.column(i, columns.get(i)))
@@ -149,7 +151,22 @@ class FunctionTableTest {
   }
 
   /** The values to try for an argument that has to be a constant. */
-  private static List<String> constants(String name, int index) {
+  private static List<String> constants(String name, Type first, int index) {
+    if (name.equals("to_char") && Types.category(first) == Types.Category.NUMBER) {
+      return Stream.of(
+              "9",
+              "000",
+              "9.99",
+              "0.9",
+              "990.00",
+              "9,999,999",
+              "$999,990.099",
+              "90,999.90%",
+              "9,099.909",
+              "99,9.0")
+          .flatMap(pattern -> Stream.of(pattern, "FM" + pattern))
+          .toList();
+    }
     if (name.matches("!?~\\*?|regexp_.*|substring")) {
       int flags = name.equals("regexp_replace") ? 3 : 2;
       if (index == 2 && flags == 3) {

@@ -233,7 +233,10 @@ final class Oracle implements AutoCloseable {
         answer = ERROR + e.getMessage();
       }
       // Past one of our stated limits there is nothing to compare, and the server might toil.
-      if (!answer.startsWith(ERROR) || !answer.contains("Freshet")) {
+      boolean pastLimit = answer.startsWith(ERROR) && answer.contains("Freshet");
+      // The server takes many seconds to repeat an empty string that often.
+      boolean tedious = label.contains("repeat") && texts.contains("2147483647");
+      if (!pastLimit && !tedious) {
         asked.add(texts);
         answers.add(answer);
       }

@@ -5,6 +5,7 @@ import static io.freshet.sql.function.Term.form;
 import static io.freshet.sql.function.Term.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.freshet.core.catalog.QueryRejectedException;
 import io.freshet.core.row.Row;
@@ -327,6 +328,17 @@ class ResolverTest {
     assertThatThrownBy(() -> cast.evaluate(Row.of("Jan 8, 1999")))
         .isInstanceOf(EvaluationException.class)
         .hasMessageContaining("usual spellings");
+  }
+
+  @Test
+  void refusesAnAbbreviationThatMeansAnotherOffsetInTheSourcesZone() {
+    try (Oracle china = new Oracle("LOCALE 'C'", "Asia/Shanghai")) {
+      Term central = call("timezone", literal("CST"), Term.column(0, Type.TIMESTAMPTZ));
+      assumeTrue(china.version >= 18);
+      assertThatThrownBy(() -> central.build().apply(china.resolver))
+          .isInstanceOf(NotFastException.class)
+          .hasMessageContaining("CST");
+    }
   }
 
   @Test
