@@ -4,6 +4,7 @@ import io.freshet.core.catalog.Catalog;
 import io.freshet.core.catalog.Column;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
 import io.freshet.core.target.ViewTable;
 import io.freshet.sql.bind.BoundView;
 import io.freshet.sql.bind.Operations;
@@ -13,6 +14,7 @@ import io.freshet.sql.file.ViewsFile;
 import io.freshet.sql.optimize.NonNullColumns;
 import io.freshet.sql.optimize.Optimizer;
 import io.freshet.sql.optimize.UniqueKeys;
+import io.freshet.sql.order.Comparisons;
 import io.freshet.sql.parse.Refusal;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.Program;
@@ -43,7 +45,18 @@ public final class Planner {
    * @throws FreshetException at the first view that is wrong or too large, with its place
    */
   public List<PlannedView> plan(ViewsFile file) {
-    FutureTask<List<PlannedView>> task = new FutureTask<>(() -> planAll(file));
+    return plan(file, false);
+  }
+
+  /**
+   * As {@link #plan}, but a view that is wrong is merely not fast, with the error as its reason.
+   */
+  public List<PlannedView> planDespiteErrors(ViewsFile file) {
+    return plan(file, true);
+  }
+
+  private List<PlannedView> plan(ViewsFile file, boolean lenient) {
+    FutureTask<List<PlannedView>> task = new FutureTask<>(() -> planAll(file, lenient));
     Thread thread = new Thread(null, task, "freshet-planner", STACK_BYTES);
     thread.setDaemon(true);
     thread.start();
@@ -61,26 +74,31 @@ public final class Planner {
     }
   }
 
-  private List<PlannedView> planAll(ViewsFile file) {
+  private List<PlannedView> planAll(ViewsFile file, boolean lenient) {
     String timeZone = catalog.timeZone();
-    Catalog remembering = new RememberingCatalog(catalog, timeZone);
+    RememberingCatalog remembering = new RememberingCatalog(catalog, timeZone);
     Operations operations = new Operations(remembering);
     List<BoundView> bound = new ArrayList<>();
     List<PlannedView> planned = new ArrayList<>();
     for (ViewDefinition definition : file.views()) {
-      List<Column> columns = SourceCheck.columns(remembering, definition, bound);
+      List<Column> columns = List.of();
       BoundView view;
       try {
+        columns = SourceCheck.columns(remembering, definition, bound);
         view = asDeclared(ViewBinder.bind(operations, definition, columns, bound));
-        planned.add(finish(view, timeZone));
-      } catch (FreshetException e) {
-        throw e;
+        planned.add(finish(view, remembering));
       } catch (RuntimeException e) {
-        // The query is valid, so even a fault of ours is only a reason, and spares the other views.
-        Refusal fault =
-            new Refusal(definition.place(), "Freshet has a fault with this query: " + e, null);
+        if (e instanceof RetriableException || (e instanceof FreshetException && !lenient)) {
+          throw e;
+        }
+        // Even a fault of ours is only a reason, and spares the other views.
+        String cause =
+            e instanceof FreshetException error
+                ? error.getMessage()
+                : "Freshet has a fault with this query: " + e;
+        Refusal fault = new Refusal(definition.place(), cause, null);
         view = new BoundView(definition, columns, null, List.of(fault), List.of());
-        planned.add(finish(view, timeZone));
+        planned.add(finish(view, remembering));
       }
       bound.add(view);
     }
@@ -103,14 +121,17 @@ public final class Planner {
     return new BoundView(view.definition(), view.columns(), null, refusals, view.tables());
   }
 
-  private static PlannedView finish(BoundView view, String timeZone) {
+  private static PlannedView finish(BoundView view, RememberingCatalog catalog) {
     Plan bound = view.plan();
     Plan plan = bound == null ? null : Optimizer.optimize(bound);
     return new PlannedView(
         table(view, plan),
-        plan == null ? null : new Program(plan, timeZone),
+        plan == null
+            ? null
+            : new Program(plan, catalog.timeZone(), Comparisons.libraryVersions(plan)),
         view.refusals().stream().map(Planner::reason).toList(),
-        view.tables());
+        view.tables(),
+        catalog.plainViews());
   }
 
   private static ViewTable table(BoundView view, @Nullable Plan plan) {

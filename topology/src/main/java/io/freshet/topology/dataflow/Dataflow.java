@@ -1,18 +1,18 @@
 package io.freshet.topology.dataflow;
 
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.json.Json;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.RowSum;
 import io.freshet.core.row.WeightedRow;
+import io.freshet.core.store.StoreException;
 import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.frame.Message;
 import io.freshet.sql.expression.EvaluationException;
 import io.freshet.sql.expression.Evaluator;
-import io.freshet.sql.expression.ExpressionCompiler;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.Program;
-import io.freshet.topology.operator.Operators;
 import io.freshet.topology.operator.Routing;
 import io.freshet.topology.task.Exchange;
 import java.util.ArrayList;
@@ -21,12 +21,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * One generation's plan, compiled. Nodes are numbered as the plan alone decides, so every task
- * numbers them alike. It holds no state of the view's.
+ * Carries rows through one generation's {@link Graph}, from one operator to the next. It holds no
+ * state of the view's.
  */
 public final class Dataflow {
+  private static final Logger LOG = LoggerFactory.getLogger(Dataflow.class);
+
   /** The node that gathers a generation's output in the first partition. */
   static final int OUTPUT = -1;
 
@@ -36,19 +41,28 @@ public final class Dataflow {
   private final long generation;
   private final int partitions;
   private final Exchange exchange;
-  private final ExpressionCompiler compiler;
-  private final Map<Plan, Node> byPlan = new LinkedHashMap<>();
-  private final List<Node> nodes = new ArrayList<>();
-  private final Map<Plan.Leaf, Node> leaves = new LinkedHashMap<>();
-  private final Node root;
+  private final Graph graph;
+  private final @Nullable String fault;
 
   public Dataflow(PlannedGeneration planned, int partitions, Exchange exchange) {
-    Program program = Json.read(planned.program(), Program.class);
     this.generation = planned.id();
     this.partitions = partitions;
     this.exchange = exchange;
-    this.compiler = new ExpressionCompiler(program.timeZone());
-    this.root = compile(program.plan());
+    Graph compiled;
+    String problem = null;
+    try {
+      compiled = new Graph(Json.read(planned.program(), Program.class));
+    } catch (RuntimeException e) {
+      compiled = new Graph(Program.EMPTY);
+      problem = describe(e);
+    }
+    this.graph = compiled;
+    this.fault = problem;
+  }
+
+  /** Why the plan cannot run here, if it cannot. It then takes no rows and gives none. */
+  public @Nullable String fault() {
+    return fault;
   }
 
   /** Takes the changes of one of a plan's leaves. */
@@ -59,21 +73,25 @@ public final class Dataflow {
   /** An entrance for each leaf, in the plan's order. */
   public Map<Plan.Leaf, Entrance> entrances() {
     Map<Plan.Leaf, Entrance> entrances = new LinkedHashMap<>();
-    leaves.forEach(
-        (leaf, node) ->
-            entrances.put(leaf, (rows, epoch) -> emit(node, rows, new Errors(), epoch)));
+    graph
+        .leaves()
+        .forEach(
+            (leaf, node) ->
+                entrances.put(leaf, (rows, epoch) -> emit(node, rows, new Errors(), epoch)));
     return entrances;
   }
 
   /** Sends the plan's constant rows on their way. It is done once, when the generation starts. */
   public void pushConstants(long epoch) {
-    leaves.forEach(
-        (leaf, node) -> {
-          if (leaf instanceof Plan.Values values) {
-            Errors errors = new Errors();
-            emit(node, evaluate(values, errors), errors, epoch);
-          }
-        });
+    graph
+        .leaves()
+        .forEach(
+            (leaf, node) -> {
+              if (leaf instanceof Plan.Values values) {
+                Errors errors = new Errors();
+                emit(node, evaluate(values, errors), errors, epoch);
+              }
+            });
   }
 
   long generation() {
@@ -81,28 +99,52 @@ public final class Dataflow {
   }
 
   int depth() {
-    return root.level;
+    return graph.root().level;
   }
 
   Node node(int id) {
-    return nodes.get(id);
+    return graph.nodes().get(id);
   }
 
   List<Node> operators() {
-    return nodes.stream().filter(node -> node.operator != null).toList();
+    return graph.nodes().stream().filter(node -> node.operator != null).toList();
   }
 
   /** Carries a node's output, and its errors, to the next operators or to the view's output. */
   void emit(Node node, List<WeightedRow> rows, Errors errors, long epoch) {
-    pass(node, rows, errors, epoch);
+    guard(epoch, () -> pass(node, rows, errors, epoch));
     send(0, OUTPUT, ERRORS, errors.toList(), epoch);
+  }
+
+  /**
+   * Runs some of the generation's work. A fault of ours in it fails this view for good, but no
+   * other: thrown on, it would come again at every start, ahead of any change to the views file.
+   */
+  void guard(long epoch, Runnable work) {
+    try {
+      work.run();
+    } catch (StoreException e) {
+      throw e;
+    } catch (RuntimeException | StackOverflowError e) {
+      send(0, OUTPUT, ERRORS, List.of(new WeightedRow(Row.of(describe(e)), 1)), epoch);
+    }
+  }
+
+  private String describe(Throwable fault) {
+    if (fault instanceof FreshetException known) {
+      return known.getMessage() + ". " + known.fix();
+    }
+    LOG.debug("Generation {} met a fault", generation, fault);
+    return "Freshet met a fault of its own: "
+        + fault
+        + ". Report it as a bug. Changing the view's query starts it anew.";
   }
 
   private void pass(Node node, List<WeightedRow> rows, Errors errors, long epoch) {
     if (rows.isEmpty()) {
       return;
     }
-    if (node == root) {
+    if (node == graph.root()) {
       send(0, OUTPUT, ROWS, rows, epoch);
     }
     for (Node.Edge edge : node.consumers) {
@@ -152,41 +194,12 @@ public final class Dataflow {
     List<WeightedRow> rows = new ArrayList<>();
     for (List<Expression> expressions : values.rows()) {
       try {
-        List<Evaluator> columns = expressions.stream().map(compiler::compile).toList();
+        List<Evaluator> columns = expressions.stream().map(graph.compiler()::compile).toList();
         rows.add(new WeightedRow(Transform.evaluate(columns, Row.EMPTY), 1));
       } catch (EvaluationException e) {
         errors.add(e.getMessage(), Row.EMPTY, List.of(), 1);
       }
     }
     return rows;
-  }
-
-  private Node compile(Plan plan) {
-    Node known = byPlan.get(plan);
-    if (known != null) {
-      return known;
-    }
-    List<Node> inputs = plan.inputs().stream().map(this::compile).toList();
-    boolean linear =
-        plan instanceof Plan.Leaf
-            || plan instanceof Plan.Filter
-            || plan instanceof Plan.Project
-            || plan instanceof Plan.Union;
-    int below = inputs.stream().mapToInt(input -> input.level).max().orElse(0);
-    Node node =
-        new Node(
-            nodes.size(),
-            linear ? below : below + 1,
-            linear ? null : Operators.create(plan, compiler),
-            Transform.of(plan, compiler));
-    for (int input = 0; input < inputs.size(); input++) {
-      inputs.get(input).consumers.add(new Node.Edge(node, input));
-    }
-    nodes.add(node);
-    byPlan.put(plan, node);
-    if (plan instanceof Plan.Leaf leaf) {
-      leaves.put(leaf, node);
-    }
-    return node;
   }
 }

@@ -11,6 +11,7 @@ import io.freshet.topology.task.Inbox;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The operators of one level in one partition. They work on one epoch at a time, in order. */
@@ -53,7 +54,11 @@ final class Level {
     if (next <= open()) {
       Message.Batch batch = (Message.Batch) inbox.first(number);
       Dataflow dataflow = dataflows.get(batch.generation());
-      inbox.finishFirst(number, dataflow == null ? null : apply(dataflow, batch, fuel));
+      AtomicReference<Message.@Nullable Batch> rest = new AtomicReference<>();
+      if (dataflow != null && dataflow.fault() == null) {
+        dataflow.guard(open(), () -> rest.set(apply(dataflow, batch, fuel)));
+      }
+      inbox.finishFirst(number, rest.get());
       return true;
     }
     long whole = frontier.closedEverywhere(number - 1);
@@ -63,7 +68,9 @@ final class Level {
     if (touched.isEmpty()) {
       frontier.close(number, Math.min(whole, next - 1));
     } else {
-      endEpoch(touched.iterator().next(), fuel);
+      Placed placed = touched.iterator().next();
+      touched.remove(placed);
+      placed.dataflow().guard(open(), () -> endEpoch(placed, fuel));
     }
     return true;
   }
@@ -86,8 +93,8 @@ final class Level {
   private void endEpoch(Placed placed, Fuel fuel) {
     OperatorCall call =
         new OperatorCall(placed.dataflow(), placed.node(), store, fuel, firstPartition);
-    if (requireNonNull(placed.node().operator).endEpoch(call)) {
-      touched.remove(placed);
+    if (!requireNonNull(placed.node().operator).endEpoch(call)) {
+      touched.add(placed);
     }
     call.finish(open());
   }

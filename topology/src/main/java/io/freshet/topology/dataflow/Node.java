@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node of a {@link Dataflow}. Filters, projections and unions run wherever their input is made;
- * an operator runs in the partition that its routing picks.
+ * A node of a {@link Graph}. Filters, projections and unions run wherever their input is made; an
+ * operator runs in the partition that its routing picks.
  */
 final class Node {
   /** One input of another node. */

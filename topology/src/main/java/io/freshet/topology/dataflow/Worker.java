@@ -128,7 +128,7 @@ public final class Worker implements Task {
       // An operator may speak up in an epoch that was already under way at its Install.
       long first = requireNonNull(installed.get(batch.generation())).firstEpoch();
       output.receive(Math.max(batch.epoch(), first), batch);
-    } else {
+    } else if (dataflow.fault() == null) {
       levels.get(dataflow.node(batch.node()).level - 1).receive(batch);
     }
   }

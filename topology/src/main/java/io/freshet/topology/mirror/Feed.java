@@ -34,6 +34,10 @@ final class Feed {
             });
   }
 
+  @Nullable String fault() {
+    return dataflow.fault();
+  }
+
   void start(@Nullable Instant clock, long epoch) {
     dataflow.pushConstants(epoch);
     if (clock != null) {

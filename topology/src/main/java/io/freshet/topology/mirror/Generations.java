@@ -1,5 +1,7 @@
 package io.freshet.topology.mirror;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.core.store.Store;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.PlannedGeneration;
@@ -142,7 +144,9 @@ final class Generations {
             + " read it out of the views file for one start, then put them back";
       }
     }
-    return planned.error();
+    return planned.error() != null
+        ? planned.error()
+        : requireNonNull(feeds.get(planned.id())).fault();
   }
 
   private @Nullable Fill fillOf(long generation) {

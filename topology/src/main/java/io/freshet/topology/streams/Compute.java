@@ -103,6 +103,8 @@ public final class Compute implements AutoCloseable {
     // Records are frames of many rows, so few of them are plenty.
     tuning.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 200);
     tuning.put(mainConsumer(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 100);
+    // The consumer's heartbeat thread wakes this often.
+    tuning.put(mainConsumer(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG), 50);
     tuning.put(mainConsumer(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG), 100);
     tuning.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 60_000);
     tuning.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024);

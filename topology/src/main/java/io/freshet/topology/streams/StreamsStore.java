@@ -1,8 +1,10 @@
 package io.freshet.topology.streams;
 
 import io.freshet.core.store.Store;
+import io.freshet.core.store.StoreException;
 import java.util.Arrays;
 import java.util.function.BiFunction;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
@@ -18,18 +20,22 @@ final class StreamsStore implements Store {
 
   @Override
   public byte @Nullable [] get(byte[] key) {
-    return store.get(key);
+    try {
+      return store.get(key);
+    } catch (RuntimeException e) {
+      throw new StoreException(e);
+    }
   }
 
   @Override
   public void put(byte[] key, byte[] value) {
-    store.put(key, value);
+    write(key, value);
   }
 
   @Override
   public void delete(byte[] key) {
     // The store's own delete reads the old value first.
-    store.put(key, null);
+    write(key, null);
   }
 
   @Override
@@ -40,6 +46,14 @@ final class StreamsStore implements Store {
   @Override
   public void scanBackward(byte[] from, byte[] to, Visitor visitor) {
     visit(from, to, store::reverseRange, visitor);
+  }
+
+  private void write(byte[] key, byte @Nullable [] value) {
+    try {
+      store.put(key, value);
+    } catch (RuntimeException e) {
+      throw new StoreException(e);
+    }
   }
 
   private static void visit(
@@ -57,6 +71,8 @@ final class StreamsStore implements Store {
         // A range of Streams includes its upper end.
         wanted = Arrays.equals(entry.key, to) || visitor.visit(entry.key, entry.value);
       }
+    } catch (KafkaException e) {
+      throw new StoreException(e);
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.row.Row;
 import io.freshet.core.store.Store;
+import io.freshet.core.store.StoreException;
 import io.freshet.log.frame.Frames;
 import io.freshet.log.frame.Message;
 import io.freshet.log.split.Reassembler;
@@ -57,9 +58,13 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
   @Override
   public void process(Record<byte[], byte[]> record) {
     Running now = requireNonNull(running);
-    byte[] frame = now.frames().add(Address.of(record.key()).sender(), record.value());
-    if (frame != null) {
-      run(now.wiring(), now.resuming(), Frames.decode(frame));
+    try {
+      byte[] frame = now.frames().add(Address.of(record.key()).sender(), record.value());
+      if (frame != null) {
+        run(now.wiring(), now.resuming(), Frames.decode(frame));
+      }
+    } catch (StoreException e) {
+      throw e.fault(); // Streams picks its recovery by the exception's class.
     }
     now.context()
         .recordMetadata()

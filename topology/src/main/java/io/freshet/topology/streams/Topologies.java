@@ -104,6 +104,10 @@ final class Topologies {
         processor);
   }
 
+  @SuppressWarnings({
+    "deprecation",
+    "removal"
+  }) // The partitioner's one abstract method is deprecated.
   private void addSink(String name, String topic, String processor) {
     StreamPartitioner<byte[], byte[]> byAddress =
         (unused, key, value, count) -> Optional.of(Set.of(Address.of(key).partition()));

@@ -18,6 +18,7 @@ import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.frame.Message;
 import io.freshet.sql.plan.AggregateCall;
+import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.Program;
 import io.freshet.topology.LocalCluster;
@@ -72,6 +73,28 @@ class MirrorTest {
     assertThat(simulation.sink.standing(simulation.current.get(0).id()).error())
         .contains("public.keyed");
     assertThat(simulation.sink.standing(simulation.current.get(1).id()).error()).isNull();
+  }
+
+  @Test
+  void aFaultOfOursFailsOnlyItsOwnView() {
+    Plan scan = new Plan.Scan(KEYED.name(), COLUMNS, List.of());
+    Plan throwsAtCompile = new Plan.Aggregate(scan, List.of(9), List.of());
+    Plan throwsAtRows = new Plan.Project(scan, List.of(new Expression.Field(9, Type.BIGINT)));
+    Simulation simulation = new Simulation(1, 2);
+    simulation.define(
+        List.of(
+            queries(KEYED).get(1),
+            new Query(KEYED, throwsAtCompile, rows -> rows),
+            new Query(KEYED, throwsAtRows, rows -> rows)));
+    simulation.write(KEYED);
+    simulation.finishLoads();
+    simulation.cluster.settle();
+    assertThat(simulation.current)
+        .map(
+            planned ->
+                String.valueOf(simulation.sink.standing(planned.id()).error())
+                    .contains("a fault of its own"))
+        .containsExactly(false, true, true);
   }
 
   private static Table table(String name, List<Integer> key) {
@@ -215,7 +238,7 @@ class MirrorTest {
 
     Change change(Table table) {
       List<Row> all = rows.get(table);
-      boolean keyed = table == KEYED;
+      boolean keyed = table.equals(KEYED);
       int what = chance.nextInt(200);
       if (what == 0) {
         all.clear();

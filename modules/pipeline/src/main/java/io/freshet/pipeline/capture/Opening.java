@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.RetriableException;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Source;
 import io.freshet.log.definition.Definition;
@@ -32,14 +34,14 @@ import org.slf4j.LoggerFactory;
  * older captures, publishes the tables, takes a cut if any must be loaded, and writes the
  * definition.
  *
- * @param seen the tables as the catalog showed them, for noticing a change
+ * @param seen the relations as the catalog showed them, for noticing a change
  * @param unpublished the tables that the source could not publish
  * @param cut that of the bookmark's loading tables; null if there are none
  */
 record Opening(
     Definition definition,
     Message.Bookmark bookmark,
-    Map<TableName, Table> seen,
+    ViewSet.Relations seen,
     Set<TableName> unpublished,
     @Nullable Cut cut) {
 
@@ -68,19 +70,27 @@ record Opening(
     Set<Long> stale = new HashSet<>(misfits);
     stale.addAll(bookmark == null ? ids(last.tables()) : bookmark.loading());
 
-    List<ViewSet.Wanted> wanted = parts.views().adaptTo(parts.views().tablesNow());
-    List<Table> toPublish = List.copyOf(parts.views().tablesNow().values());
+    List<ViewSet.Wanted> wanted = parts.views().adapt();
+    List<Table> toPublish = parts.views().relationsNow().tableList();
     if (bookmark != null && stale.addAll(leaving(last, toPublish, parts))) {
       // After a crash, nothing else would tell that the log lacks their changes from here on.
       writer.write(List.of(bookmark.withLoading(List.copyOf(stale))));
     }
     Map<TableName, String> unpublished = source.publish(toPublish, parts.prepareSource());
     // Publishing may alter the tables, so they are described after it.
-    Map<TableName, Table> tables = parts.views().tablesNow();
+    ViewSet.Relations seen = parts.views().relationsNow();
+    Map<TableName, Table> tables = seen.tables();
+    if (!ViewSet.allFit(wanted, seen)) {
+      throw new RetriableException(
+          ErrorCode.SOURCE_FAILED,
+          "the source's tables changed while capture was starting",
+          "Start again.",
+          null);
+    }
     Definition next =
         new Reconciler(last)
             .next(
-                wanted.stream().map(view -> failIfUncaptured(view, tables, unpublished)).toList(),
+                wanted.stream().map(view -> failIfUnpublished(view, unpublished)).toList(),
                 tables,
                 stale,
                 needsRefill.test(last.pipelineId()));
@@ -95,7 +105,7 @@ record Opening(
       if (bookmark == null || !next.equals(last)) {
         writer.write(List.of(new Message.Define(next), start));
       }
-      return new Opening(next, start, tables, unpublished.keySet(), cut);
+      return new Opening(next, start, seen, unpublished.keySet(), cut);
     } catch (RuntimeException fault) {
       if (cut != null) {
         cut.close();
@@ -129,12 +139,9 @@ record Opening(
     return new Message.Bookmark(last.position(), loading, last.transaction(), sent);
   }
 
-  private static ViewSet.Wanted failIfUncaptured(
-      ViewSet.Wanted wanted, Map<TableName, Table> tables, Map<TableName, String> unpublished) {
+  private static ViewSet.Wanted failIfUnpublished(
+      ViewSet.Wanted wanted, Map<TableName, String> unpublished) {
     for (Table table : wanted.error() == null ? wanted.view().tables() : List.<Table>of()) {
-      if (!tables.containsKey(table.name())) {
-        return new ViewSet.Wanted(wanted.view(), table.name() + " is gone");
-      }
       String fix = unpublished.get(table.name());
       if (fix != null) {
         return new ViewSet.Wanted(

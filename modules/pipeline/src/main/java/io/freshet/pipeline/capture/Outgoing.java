@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,9 +122,7 @@ final class Outgoing implements ChangeListener {
     if (table == null || loadShows(table) || skips(table)) {
       return;
     }
-    while (!closed && whole.bytes + open.bytes >= MAX_BYTES) {
-      pause();
-    }
+    awaitRoom(() -> whole.bytes + open.bytes < MAX_BYTES);
     if (!closed) {
       open.of(table).add(change);
       open.bytes += change.footprint();
@@ -165,9 +165,7 @@ final class Outgoing implements ChangeListener {
 
   /** Adds rows of a load, once the last have been taken. Returns false if that will never be. */
   synchronized boolean load(long table, List<Row> rows) {
-    while (!closed && !loads.isEmpty()) {
-      pause();
-    }
+    awaitRoom(loads::isEmpty);
     loads.add(new Message.Load(table, rows));
     notifyAll();
     return !closed;
@@ -191,8 +189,9 @@ final class Outgoing implements ChangeListener {
 
   /** Waits for a frame's worth. Returns null if the time passes first, or once closed. */
   synchronized @Nullable Frame take(Duration timeout) throws InterruptedException {
-    if (!closed && !hasFrame()) {
-      wait(timeout.toMillis());
+    long deadline = System.nanoTime() + timeout.toNanos();
+    while (!closed && !hasFrame() && System.nanoTime() - deadline < 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
     if (closed || !hasFrame()) {
       return null;
@@ -289,9 +288,11 @@ final class Outgoing implements ChangeListener {
     return true;
   }
 
-  private void pause() {
+  private void awaitRoom(BooleanSupplier hasRoom) {
     try {
-      wait();
+      while (!closed && !hasRoom.getAsBoolean()) {
+        wait();
+      }
     } catch (InterruptedException e) {
       // The change in hand is dropped, so nothing after it may be written.
       Thread.currentThread().interrupt();

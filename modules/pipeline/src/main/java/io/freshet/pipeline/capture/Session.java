@@ -1,7 +1,6 @@
 package io.freshet.pipeline.capture;
 
 import io.freshet.core.catalog.Table;
-import io.freshet.core.catalog.TableName;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
@@ -9,9 +8,9 @@ import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.topic.FrameWriter;
 import io.freshet.pipeline.stage.Stage;
+import io.freshet.pipeline.views.ViewSet;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -115,9 +114,9 @@ final class Session implements AutoCloseable {
   }
 
   boolean catalogHasChanged() {
-    Map<TableName, Table> now = parts.views().tablesNow();
+    ViewSet.Relations now = parts.views().relationsNow();
     return !now.equals(opening.seen())
-        || !parts.source().unpublishable(List.copyOf(now.values())).equals(opening.unpublished());
+        || !parts.source().unpublishable(now.tableList()).equals(opening.unpublished());
   }
 
   @Override

@@ -26,8 +26,6 @@ import java.util.Set;
  * unless something has changed that its state depends on.
  */
 public final class Reconciler {
-  private static final String NO_ROWS =
-      Json.write(new Program(new Plan.Values(List.of(), List.of()), "UTC"));
 
   private final Definition last;
   private long lastId;
@@ -99,7 +97,7 @@ public final class Reconciler {
       ViewSet.Wanted wanted, Map<TableName, MirroredTable> mirrors, boolean refill) {
     PlannedView view = wanted.view();
     boolean kept = wanted.error() == null;
-    String program = kept ? Json.write(requireNonNull(view.program())) : NO_ROWS;
+    String program = Json.write(kept ? requireNonNull(view.program()) : Program.EMPTY);
     List<Long> tables =
         scans(view).stream()
             .filter(scan -> kept)

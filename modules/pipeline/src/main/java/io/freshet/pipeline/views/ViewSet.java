@@ -4,28 +4,28 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.catalog.Catalog;
 import io.freshet.core.catalog.Column;
+import io.freshet.core.catalog.Relation;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
-import io.freshet.core.error.RetriableException;
 import io.freshet.core.target.ViewTable;
 import io.freshet.sql.PlannedView;
 import io.freshet.sql.Planner;
 import io.freshet.sql.file.ViewsFile;
 import io.freshet.sql.plan.Plan;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The views of the file, and their plans as the source's tables change under them. */
 public final class ViewSet {
-  private static final Logger LOG = LoggerFactory.getLogger(ViewSet.class);
 
   private final ViewsFile file;
   private final Catalog catalog;
@@ -33,6 +33,13 @@ public final class ViewSet {
 
   /** A view that is to be kept, unless there is an error. */
   public record Wanted(PlannedView view, @Nullable String error) {}
+
+  /** Relations of the source at one time. Tables that cannot be captured are left out. */
+  public record Relations(Map<TableName, Table> tables, Set<Relation.PlainView> plainViews) {
+    public List<Table> tableList() {
+      return List.copyOf(tables.values());
+    }
+  }
 
   private ViewSet(ViewsFile file, Catalog catalog, List<PlannedView> views) {
     this.file = file;
@@ -70,52 +77,69 @@ public final class ViewSet {
         .anyMatch(view -> requireNonNull(view.program()).leaves().contains(new Plan.Clock()));
   }
 
-  /** Those of the views' tables that can be captured, as the source has them now. */
-  public Map<TableName, Table> tablesNow() {
-    Map<TableName, Table> now = new LinkedHashMap<>();
-    for (Table planned : tables()) {
-      if (catalog.relation(planned.name().schema(), planned.name().name()).orElse(null)
-          instanceof Table table) {
-        now.put(table.name(), table);
+  /** The tables and plain views that the views read, as the source has them now. */
+  public Relations relationsNow() {
+    Set<TableName> names = new LinkedHashSet<>();
+    for (PlannedView view : views) {
+      view.tables().forEach(table -> names.add(table.name()));
+      view.plainViews().forEach(plain -> names.add(plain.name()));
+    }
+    Map<TableName, Table> tables = new LinkedHashMap<>();
+    Set<Relation.PlainView> plainViews = new HashSet<>();
+    for (TableName name : names) {
+      Relation relation = catalog.relation(name.schema(), name.name()).orElse(null);
+      if (relation instanceof Table table) {
+        tables.put(name, table);
+      } else if (relation instanceof Relation.PlainView plain) {
+        plainViews.add(plain);
       }
     }
-    return now;
+    return new Relations(tables, plainViews);
   }
 
-  /** Plans anew the views whose tables have changed under them, and says which no longer work. */
-  public List<Wanted> adaptTo(Map<TableName, Table> tables) {
+  /**
+   * Plans anew the views whose relations have changed under them, and says which no longer work.
+   */
+  public List<Wanted> adapt() {
+    Relations now = relationsNow();
+    List<PlannedView> old = views;
+    List<PlannedView> fresh =
+        old.stream().allMatch(view -> fits(view, now))
+            ? old
+            : new Planner(catalog).planDespiteErrors(file);
     List<Wanted> wanted = new ArrayList<>();
-    for (PlannedView view : views) {
-      wanted.add(fits(view, tables) ? new Wanted(view, null) : replan(view, wanted.size()));
+    for (PlannedView view : old) {
+      PlannedView replanned = fresh.get(wanted.size());
+      if (fits(view, now)) {
+        wanted.add(new Wanted(view, null));
+      } else if (replanned.program() == null) {
+        wanted.add(new Wanted(view, whyNotFast(replanned)));
+      } else {
+        wanted.add(new Wanted(replanned, null));
+      }
     }
     views = wanted.stream().map(Wanted::view).toList();
     return wanted;
   }
 
-  private Wanted replan(PlannedView view, int place) {
-    LOG.info("A table that {} reads has changed, so it is planned again.", view.table().name());
-    try {
-      PlannedView fresh = new Planner(catalog).plan(file).get(place);
-      return fresh.program() == null
-          ? new Wanted(view, whyNotFast(fresh))
-          : new Wanted(fresh, null);
-    } catch (RetriableException passing) {
-      throw passing;
-    } catch (FreshetException refused) {
-      return new Wanted(view, refused.getMessage());
-    }
+  /** Whether the views that are to be kept can be, with the relations as given. */
+  public static boolean allFit(List<Wanted> views, Relations relations) {
+    return views.stream()
+        .allMatch(wanted -> wanted.error() != null || fits(wanted.view(), relations));
   }
 
-  /** Whether all that the plan took for granted still holds: its columns, and the keys. */
-  private static boolean fits(PlannedView view, Map<TableName, Table> tables) {
+  /** Whether all that the plan took for granted still holds: its columns, keys and plain views. */
+  private static boolean fits(PlannedView view, Relations relations) {
+    Map<TableName, Table> tables = relations.tables();
     for (Table planned : view.tables()) {
       Table now = tables.get(planned.name());
       if (now == null || !Reconciler.keyNames(now).equals(Reconciler.keyNames(planned))) {
         return false;
       }
     }
-    return Reconciler.scans(view).stream()
-        .allMatch(scan -> hasColumns(requireNonNull(tables.get(scan.table())), scan.columns()));
+    return relations.plainViews().containsAll(view.plainViews())
+        && Reconciler.scans(view).stream()
+            .allMatch(scan -> hasColumns(requireNonNull(tables.get(scan.table())), scan.columns()));
   }
 
   private static boolean hasColumns(Table table, List<Column> columns) {

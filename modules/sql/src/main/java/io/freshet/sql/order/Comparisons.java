@@ -6,11 +6,15 @@ import io.freshet.core.value.Bytes;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.NonFinite;
 import io.freshet.core.value.Type;
+import io.freshet.sql.plan.Plan;
 import java.math.BigDecimal;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Compares values that are not NULL, as PostgreSQL does. Text without a collation is under C. */
 public final class Comparisons {
@@ -36,9 +40,31 @@ public final class Comparisons {
     return hasEquality(type) && (type.collation() == null || TextOrder.exists(type.collation()));
   }
 
-  /** A string that changes when the order of stored keys under the collation may. */
-  public static String libraryVersion(Collation collation) {
-    return TextOrder.of(collation).version();
+  /** Strings that change when the order of a plan's stored keys may. */
+  public static List<String> libraryVersions(Plan plan) {
+    return collations(plan)
+        .distinct()
+        .filter(collation -> collation.provider() != Collation.Provider.BINARY)
+        .filter(TextOrder::exists)
+        .map(collation -> TextOrder.of(collation).version())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** Those of the columns that reach a node which may sort. */
+  private static Stream<Collation> collations(Plan plan) {
+    boolean maySort =
+        plan instanceof Plan.TopN
+            || plan instanceof Plan.Window
+            || plan instanceof Plan.Threshold
+            || plan instanceof Plan.Aggregate;
+    Stream<Collation> own =
+        (maySort ? plan.inputs().get(0).types() : List.<Type>of())
+            .stream()
+                .map(type -> Objects.requireNonNullElse(type.element(), type).collation())
+                .filter(Objects::nonNull);
+    return Stream.concat(own, plan.inputs().stream().flatMap(Comparisons::collations));
   }
 
   /** The order of a type for which {@link #hasOrder} holds. */

@@ -8,8 +8,17 @@ import java.util.Set;
  * All that is needed to compute a view without asking the source anything.
  *
  * @param timeZone the source's, as {@link Catalog#timeZone} names it
+ * @param libraries the versions of the collation libraries whose sort keys its state may hold
  */
-public record Program(Plan plan, String timeZone) {
+public record Program(Plan plan, String timeZone, List<String> libraries) {
+  /** Gives no rows. */
+  public static final Program EMPTY = new Program(new Plan.Values(List.of(), List.of()), "UTC");
+
+  /** A program that is bound to no library. */
+  public Program(Plan plan, String timeZone) {
+    this(plan, timeZone, List.of());
+  }
+
   /** The distinct leaves of the plan. */
   public List<Plan.Leaf> leaves() {
     Set<Plan.Leaf> leaves = new LinkedHashSet<>();
