@@ -24,6 +24,9 @@ CREATE MATERIALIZED VIEW quantified AS
   (SELECT price FROM books WHERE genre = 'saga') AS below_one, author <> ALL (SELECT mentor FROM
   authors) AS no_mentor, genre LIKE ANY (SELECT '%' || right(land, 1) || '%' FROM authors) AS alike
   FROM books b;
+CREATE MATERIALIZED VIEW ordered_union_in_from AS
+  SELECT * FROM ((SELECT id FROM authors) UNION (SELECT author FROM books) ORDER BY 1 DESC LIMIT 3) u
+  WHERE id IN ((SELECT days FROM loans) UNION ALL (SELECT id FROM books) ORDER BY 1 OFFSET 2);
 CREATE MATERIALIZED VIEW literal_in AS
   SELECT 'saga' IN (SELECT genre FROM books) AS a, NULL IN (SELECT genre FROM books) AS b;
 CREATE MATERIALIZED VIEW in_a_count AS

@@ -54,6 +54,11 @@ final class QuerySpeller extends Speller {
   Spelling subquery() {
     Spelling out = new Spelling(tokens.peek()).add("(");
     expect("(");
+    if (tokens.at("(")) {
+      // Calcite takes a second parenthesis for the start of a join, which ORDER BY cannot follow.
+      // An idle WITH, under a name that no user can write, tells it that this is a query.
+      out.add("WITH \"%00\" AS (VALUES (1))");
+    }
     clauses(out);
     expect(")");
     return out.add(")");
