@@ -29,10 +29,10 @@ import org.junit.jupiter.api.Test;
  * -Ddifferential.shrink=10} shrinks more of its faults than the first three.
  */
 class DifferentialTest {
-  private static final int QUERIES = Integer.getInteger("differential.queries", 300);
+  private static final int QUERIES = Integer.getInteger("differential.queries", 200);
   private static final long SEED = Long.getLong("differential.seed", 1);
   private static final int SHRUNK = Integer.getInteger("differential.shrink", 3);
-  private static final int QUERIES_IN_A_SCHEMA = 50;
+  private static final int QUERIES_IN_A_SCHEMA = 90;
   private static final String BINARY = "LOCALE 'C'";
   private static final List<String> LINGUISTIC =
       List.of("LOCALE 'en_US.UTF-8'", "LOCALE 'C' LOCALE_PROVIDER icu ICU_LOCALE 'en-US'");
@@ -55,17 +55,18 @@ class DifferentialTest {
         int goal = QUERIES * (i + 1) / locales.size();
         while (verdicts.size() < goal) {
           Schema schema = Schema.random(Choices.random(seeds.nextLong()));
+          Trial trial = new Trial(database, source.catalog(), schema, seeds.nextLong());
           List<Query> queries =
-              IntStream.range(0, Math.min(QUERIES_IN_A_SCHEMA, goal - verdicts.size()))
+              IntStream.range(0, QUERIES_IN_A_SCHEMA)
                   .mapToObj(n -> Queries.make("q" + n, schema, Choices.random(seeds.nextLong())))
                   .toList();
-          run(new Trial(database, source.catalog(), schema, seeds.nextLong()), queries);
+          run(trial, trial.telling(queries).stream().limit(goal - verdicts.size()).toList());
         }
       }
     }
     System.out.println(summary());
     assertThat(faults).withFailMessage(() -> String.join("\n", faults)).isEmpty();
-    assertThat(count(Kind.RIGHT)).as("fast queries").isGreaterThan(QUERIES * 8L / 10);
+    assertThat(count(Kind.RIGHT)).as("fast").isGreaterThan(QUERIES * 9L / 10);
   }
 
   private void run(Trial trial, List<Query> queries) {

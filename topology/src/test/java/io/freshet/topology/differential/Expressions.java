@@ -83,6 +83,9 @@ final class Expressions {
                     case 'x' -> value(own, scope, size);
                     default -> value(Sort.of(letter), scope, size);
                   };
+              if (letter == 'x' && filled.contains(text)) {
+                text = value(own, scope, size);
+              }
               filled.add(text);
               return Matcher.quoteReplacement(text);
             });
@@ -97,8 +100,13 @@ final class Expressions {
     List<Value> values =
         choices.oneIn(6) ? Scope.join(scope.outer(), scope.values()) : scope.values();
     List<String> fitting = values.stream().filter(v -> v.sort() == sort).map(Value::sql).toList();
-    if (!fitting.isEmpty() && !choices.oneIn(6)) {
+    if (!fitting.isEmpty() && !choices.oneIn(8)) {
       return choices.pick(fitting);
+    }
+    boolean derivable =
+        sort != Sort.INTEGER && values.stream().anyMatch(v -> v.sort() == Sort.INTEGER);
+    if (fitting.isEmpty() && derivable && !choices.oneIn(4)) {
+      return fill(Templates.FROM_INTEGER.get(sort), sort, scope, 0);
     }
     if (choices.oneIn(12)) {
       return "NULL::" + sort.types.get(0);

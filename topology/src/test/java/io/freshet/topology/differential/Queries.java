@@ -123,10 +123,20 @@ final class Queries {
           if (sort.isComparable() && choices.oneIn(3)) {
             return "(" + select("", List.of(sort), scope) + orderByAll(List.of(sort)) + " LIMIT 1)";
           }
+          if (sort == Sort.ARRAY && choices.oneIn(2)) {
+            return "ARRAY(SELECT c0::int FROM (%s) %s ORDER BY c0%s)"
+                .formatted(query(List.of(Sort.INTEGER), scope), alias(), expressions.direction());
+          }
           Sources.From from = sources.from(scope);
           Scope rows = scope.with(from.values());
-          return "(SELECT %s FROM %s%s)"
-              .formatted(calls.aggregate(sort, rows).sql(), from.sql(), where(from, rows));
+          String sql =
+              "SELECT %s FROM %s%s"
+                  .formatted(calls.aggregate(sort, rows).sql(), from.sql(), where(from, rows));
+          return switch (choices.below(6)) {
+            case 3 -> "(" + sql + " HAVING count(*) <> 1)";
+            case 4 -> "(" + sql + " GROUP BY 1 + 1)";
+            default -> "(" + sql + ")";
+          };
         });
   }
 
@@ -181,7 +191,11 @@ final class Queries {
     StringJoiner list = new StringJoiner(", ");
     for (int i = 0; i < sorts.size(); i++) {
       boolean asMade = made[i] != null && !choices.oneIn(5);
-      list.add((asMade ? made[i].sql() : expressions.value(sorts.get(i), rows, 2)) + " AS c" + i);
+      String value = asMade ? made[i].sql() : expressions.value(sorts.get(i), rows, 2);
+      if (sorts.get(i) == Sort.INTEGER && choices.oneIn(25)) {
+        value = "generate_series(0, " + value + " % 3)";
+      }
+      list.add(value + " AS c" + i);
     }
     return "SELECT " + modifier + list + clauses;
   }

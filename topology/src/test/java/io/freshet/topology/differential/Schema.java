@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  */
 record Schema(List<Relation> relations, List<String> definitions, List<List<String>> steps) {
   private static final int TABLES = 3;
-  private static final int STEPS = 5;
+  private static final int STEPS = 7;
   private static final int IDS = 9;
 
   static Schema random(Choices choices) {
@@ -21,10 +21,10 @@ record Schema(List<Relation> relations, List<String> definitions, List<List<Stri
     List<List<String>> steps = new ArrayList<>();
     steps.add(
         tables.stream()
-            .flatMap(table -> choices.some(3, 8, () -> table.insert(choices)).stream())
+            .flatMap(table -> choices.some(5, 11, () -> table.insert(choices)).stream())
             .toList());
     for (int step = 0; step < STEPS; step++) {
-      steps.add(choices.some(1, 8, () -> choices.pick(tables).change(choices)));
+      steps.add(choices.some(3, 14, () -> choices.pick(tables).change(choices)));
     }
     List<Relation> relations = new ArrayList<>(tables.stream().map(Table::relation).toList());
     List<String> definitions = new ArrayList<>(tables.stream().map(Table::definition).toList());
@@ -36,7 +36,7 @@ record Schema(List<Relation> relations, List<String> definitions, List<List<Stri
 
   private static Table table(String name, Choices choices) {
     List<Sort> sorts = new ArrayList<>(List.of(Sort.INTEGER, Sort.INTEGER, Sort.TEXT));
-    sorts.addAll(choices.some(2, 5, () -> choices.pick(List.of(Sort.values()))));
+    sorts.addAll(choices.some(4, 8, () -> choices.pick(List.of(Sort.values()))));
     List<String> names = new ArrayList<>(List.of("id"));
     List<Boolean> required = new ArrayList<>(List.of(true));
     StringJoiner definition = new StringJoiner(", ", "CREATE TABLE " + name + " (", ")");
@@ -63,13 +63,13 @@ record Schema(List<Relation> relations, List<String> definitions, List<List<Stri
       String one = "id = " + choices.below(IDS);
       String some = choices.pick(one, one, "id % 3 = " + choices.below(3), "id > 5");
       int column = 1 + choices.below(required.size() - 1);
-      return switch (choices.below(20)) {
+      return switch (choices.below(26)) {
         case 0 -> "TRUNCATE " + name;
         case 1, 2 ->
             "INSERT INTO %s SELECT * FROM %s WHERE %s ON CONFLICT DO NOTHING"
                 .formatted(name, name, one);
         case 3, 4, 5 -> "DELETE FROM %s WHERE %s".formatted(name, some);
-        case 6, 7, 8, 9, 10, 11 ->
+        case 6, 7, 8, 9, 10, 11, 12, 13, 14 ->
             "UPDATE %s SET %s = %s WHERE %s"
                 .formatted(name, relation.columns().get(column), value(column, choices), some);
         default -> insert(choices);

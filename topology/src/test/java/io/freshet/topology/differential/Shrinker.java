@@ -28,7 +28,11 @@ final class Shrinker {
   static String shrink(Trial trial, Query query, Verdict verdict) {
     Shrinker shrinker = new Shrinker(trial, query, verdict);
     shrinker.shrinkQuery();
-    shrinker.shrinkSteps();
+    Schema before;
+    do {
+      before = shrinker.trial.schema();
+      shrinker.shrinkSteps();
+    } while (!before.equals(shrinker.trial.schema()));
     return "-- %s%s\n%s"
         .formatted(
             shrinker.verdict.detail().replace('\n', ' '),

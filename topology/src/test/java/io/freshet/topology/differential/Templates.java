@@ -19,9 +19,23 @@ final class Templates {
           "CASE WHEN {b} THEN {x} ELSE {x} END",
           "CASE WHEN {b} THEN {x} WHEN {b} THEN {x} END",
           "CASE {i} WHEN 1 THEN {x} WHEN {i} THEN {x} END",
+          "CASE WHEN {b} THEN NULL ELSE {x} END",
           "NULLIF({x}, {x})",
           "GREATEST({x}, {x})",
           "LEAST({x}, {x})");
+
+  /** For want of a column of a sort, these keep an answer dependent on the data. */
+  static final Map<Sort, String> FROM_INTEGER =
+      Map.of(
+          Sort.TEXT, "chr(97 + abs({i} % 3)::int)",
+          Sort.NUMERIC, "({i} * 0.50)",
+          Sort.BOOLEAN, "({i} > 1)",
+          Sort.DATE, "(DATE '2024-01-30' + {i}::int)",
+          Sort.TIMESTAMP, "to_timestamp({i} * 50000.0)",
+          Sort.FLOAT, "({i} / 4::float8)",
+          Sort.ARRAY, "ARRAY[{i}::int]",
+          Sort.JSON, "jsonb_build_object('k', {i})",
+          Sort.OTHER, "({i} / 7.0)");
 
   static final List<String> COMPARISONS =
       List.of(
@@ -48,6 +62,7 @@ final class Templates {
                   "({i} % 3)",
                   "({i}::bigint * {i} % 50)",
                   "({i} / NULLIF({i}, 0))",
+                  "CASE WHEN {i} <> 0 THEN 60 / {=} END",
                   "abs({i})",
                   "(- {i})",
                   "length({t})",
@@ -62,6 +77,7 @@ final class Templates {
               Sort.TEXT,
               List.of(
                   "upper({t})",
+                  "COALESCE({t}, 'none')",
                   "lower({t})",
                   "({t} || {t})",
                   "concat({t}, '-', {i})",
@@ -94,6 +110,9 @@ final class Templates {
                   "(NOT {b})",
                   "({b} IS NOT TRUE)",
                   "({i} > {n})",
+                  "({t} > 'a')",
+                  "({t} IN ('a', 'B', NULL))",
+                  "({d} < '2024-02-02')",
                   "({i} = {f})",
                   "({i} IN (1, 2, 3))",
                   "({i} NOT IN (0, 5))",

@@ -11,11 +11,14 @@ import io.freshet.testing.TestDatabase;
 import io.freshet.topology.LocalPipeline;
 import io.freshet.topology.differential.Queries.Query;
 import java.sql.SQLException;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -44,15 +47,41 @@ record Trial(TestDatabase database, Catalog catalog, Schema schema, long seed) {
     return new Trial(database, catalog, other, seed);
   }
 
+  /**
+   * The queries whose answer the steps change, and every eighth of the others. About half of all
+   * random queries have a constant answer, mostly an empty one, and those show little.
+   */
+  List<Query> telling(List<Query> queries) {
+    load();
+    Map<Integer, List<String>> constant = new HashMap<>();
+    for (int i = 0; i < queries.size(); i++) {
+      if (i % 8 > 0) {
+        constant.put(i, answer(queries.get(i)));
+      }
+    }
+    for (List<String> step : schema.steps().subList(1, schema.steps().size())) {
+      database.execute(script(step));
+      constant
+          .entrySet()
+          .removeIf(was -> !answer(queries.get(was.getKey())).equals(was.getValue()));
+    }
+    return IntStream.range(0, queries.size())
+        .filter(i -> !constant.containsKey(i))
+        .mapToObj(queries::get)
+        .toList();
+  }
+
   /** A verdict for each query, in order. */
   List<Verdict> run(List<Query> queries) {
     try {
       return runTogether(queries);
     } catch (RuntimeException | AssertionError crash) {
       database.execute("ROLLBACK");
-      return queries.size() == 1
-          ? List.of(crashed(crash))
-          : queries.stream().map(query -> run(List.of(query)).get(0)).toList();
+      if (queries.size() == 1) {
+        return List.of(crashed(crash));
+      }
+      int half = queries.size() / 2;
+      return Scope.join(run(queries.subList(0, half)), run(queries.subList(half, queries.size())));
     }
   }
 
@@ -66,14 +95,29 @@ record Trial(TestDatabase database, Catalog catalog, Schema schema, long seed) {
     return text.toString();
   }
 
-  private List<Verdict> runTogether(List<Query> queries) {
+  private void load() {
     database.execute("DISCARD TEMP; DROP SCHEMA public CASCADE; CREATE SCHEMA public");
     database.execute(script(schema.definitions()) + script(schema.steps().get(0)));
+  }
+
+  private List<String> answer(Query query) {
+    String with =
+        query.views().stream()
+            .map(view -> view.identifier() + " AS (" + view.query() + ")")
+            .collect(Collectors.joining(", ", "WITH ", " TABLE " + query.view().identifier()));
+    try {
+      return database.rows(with).stream().map(Object::toString).sorted().toList();
+    } catch (IllegalStateException refused) {
+      return List.of();
+    }
+  }
+
+  private List<Verdict> runTogether(List<Query> queries) {
+    load();
     Random random = new Random(seed);
     LocalPipeline pipeline =
         new LocalPipeline(database, random.nextBoolean() ? 1 : 3, 100L << random.nextInt(10), seed);
-    Verdict[] verdicts = new Verdict[queries.size()];
-    Arrays.setAll(verdicts, i -> add(queries.get(i), pipeline));
+    Verdict[] verdicts = add(queries, pipeline);
     // This oracle creates nothing; it reads the temporary views that each query has made.
     Oracle oracle = new Oracle(database, List.of());
     for (int step = 0; step < schema.steps().size(); step++) {
@@ -90,31 +134,43 @@ record Trial(TestDatabase database, Catalog catalog, Schema schema, long seed) {
     return List.of(verdicts);
   }
 
-  private Verdict add(Query query, LocalPipeline pipeline) {
-    List<SqlCase.View> views = query.views();
-    try {
-      Oracle oracle = new Oracle(database, views);
-      views = query.dumped() ? views.stream().map(oracle::dumped).toList() : views;
-    } catch (IllegalStateException rejected) {
-      return new Verdict(Verdict.Kind.UNANSWERED, rejected.getMessage());
-    }
-    try {
-      List<PlannedView> planned =
-          new Planner(catalog).plan(ViewsFile.parse("views.sql", SqlCase.viewsFile(views)));
-      PlannedView view = planned.get(planned.size() - 1);
-      if (view.program() == null) {
-        Reason reason =
-            planned.stream().flatMap(v -> v.reasons().stream()).findFirst().orElseThrow();
-        String line = SqlCase.viewsFile(views).lines().toList().get(reason.line() - 1);
-        int at = Math.min(line.length(), reason.column() - 1);
-        String near = line.substring(Math.max(0, at - 25), Math.min(line.length(), at + 45));
-        return new Verdict(Verdict.Kind.NOT_FAST, reason.text() + "\nnear " + near);
+  /** Plans all in one file, so that the source is probed once, and adds those that are fast. */
+  private Verdict[] add(List<Query> queries, LocalPipeline pipeline) {
+    Verdict[] verdicts = new Verdict[queries.size()];
+    List<SqlCase.View> views = new ArrayList<>();
+    int[] places = new int[queries.size()];
+    for (int i = 0; i < verdicts.length; i++) {
+      Query query = queries.get(i);
+      try {
+        Oracle oracle = new Oracle(database, query.views());
+        query.views().forEach(view -> views.add(query.dumped() ? oracle.dumped(view) : view));
+        places[i] = views.size() - 1;
+      } catch (IllegalStateException rejected) {
+        verdicts[i] = new Verdict(Verdict.Kind.UNANSWERED, rejected.getMessage());
       }
-      pipeline.add(query.view().name(), view.program(), view.tables());
-      return new Verdict(Verdict.Kind.RIGHT, "");
-    } catch (RuntimeException crash) {
-      return crashed(crash);
     }
+    String file = SqlCase.viewsFile(views);
+    List<PlannedView> planned =
+        views.isEmpty() ? List.of() : new Planner(catalog).plan(ViewsFile.parse("views.sql", file));
+    for (int i = 0; i < verdicts.length; i++) {
+      if (verdicts[i] == null) {
+        PlannedView view = planned.get(places[i]);
+        if (view.program() == null) {
+          verdicts[i] = notFast(view.reasons().get(0), file);
+        } else {
+          pipeline.add(queries.get(i).view().name(), view.program(), view.tables());
+          verdicts[i] = new Verdict(Verdict.Kind.RIGHT, "");
+        }
+      }
+    }
+    return verdicts;
+  }
+
+  private static Verdict notFast(Reason reason, String file) {
+    String line = file.lines().toList().get(reason.line() - 1);
+    int at = Math.min(line.length(), reason.column() - 1);
+    String near = line.substring(Math.max(0, at - 25), Math.min(line.length(), at + 45));
+    return new Verdict(Verdict.Kind.NOT_FAST, reason.text() + "\nnear " + near);
   }
 
   private Verdict compare(SqlCase.View view, LocalPipeline pipeline, Oracle oracle, int step) {
@@ -123,6 +179,8 @@ record Trial(TestDatabase database, Catalog catalog, Schema schema, long seed) {
     try {
       Optional<String> difference = oracle.difference(view, pipeline.rows(view.name()));
       fault = error.map(text -> "failed: " + text).or(() -> difference);
+    } catch (AssertionError negativeWeight) {
+      fault = Optional.of(String.valueOf(negativeWeight.getMessage()));
     } catch (IllegalStateException refused) {
       if (!(refused.getCause() instanceof SQLException cause)) {
         throw refused;
