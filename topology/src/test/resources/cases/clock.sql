@@ -13,6 +13,9 @@ CREATE MATERIALIZED VIEW by_age AS
   SELECT id, now() - at < interval '1 day' AS a, interval '1 month' <= now() - at AS b, at - now() >
   '0' AS c, CURRENT_DATE - day BETWEEN 1 AND 3 AS d, at + interval '2 days' > now() AS e,
   at::timestamp < LOCALTIMESTAMP AS f FROM pings;
+CREATE MATERIALIZED VIEW by_seconds AS
+  SELECT id, extract(epoch FROM now() - at) < 86400 AS a, -0.5 >= extract(epoch FROM at - now()) AS b
+  FROM pings;
 CREATE MATERIALIZED VIEW by_day AS
   SELECT id, day = CURRENT_DATE AS today, day IN (CURRENT_DATE - 1, CURRENT_DATE - 2) AS lately, day
   < now() AS past, extract(year FROM day) <> extract(year FROM now()) AS other_year FROM pings;

@@ -60,6 +60,11 @@ class BadInputTest {
   }
 
   @Test
+  void aCharacterThatCannotBeSeenIsSpeltOut() throws IOException {
+    run(VIEW.replace("SELECT ", "SELECT\u00a0")).failed(ErrorCode.BAD_QUERY, "SELECT<U+00A0>COUNT");
+  }
+
+  @Test
   void anUnknownTableIsNamedWithItsPlace() throws IOException {
     run(VIEW.replace("boats", "ships")).failed(ErrorCode.BAD_QUERY, "views.sql:2:29", "\"ships\"");
   }
@@ -188,7 +193,7 @@ class BadInputTest {
 
   @Test
   void aPortInUseIsNamed() throws IOException {
-    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String address = "127.0.0.1:" + taken.getLocalPort();
       run(VIEW, "--http", address).failed(ErrorCode.PORT_IN_USE, address, "--http");
     }
@@ -245,7 +250,7 @@ class BadInputTest {
   /** Holds a port on which nothing listens. */
   private static Socket deafSocket() throws IOException {
     Socket socket = new Socket();
-    socket.bind(new InetSocketAddress("127.0.0.1", 0));
+    socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     return socket;
   }
 }

@@ -13,6 +13,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -94,6 +98,7 @@ class EndToEndTest {
       assertThat(run.call("status").succeeded().out())
           .containsPattern("(?m)^kept +live +\\d+ ms +\\d{4}-");
 
+      theManualsRoutesAnswer(run);
       waitTakesOnlyViewsThatAreKept(run);
       waitTimesOutWhileTheTargetIsHeld(run);
       waitFailsWithAFailedViewUntilItsRowIsMended(run);
@@ -128,7 +133,7 @@ class EndToEndTest {
   void aSignalWhileKafkaIsSilentEndsRunOnceAsNotDone() throws Exception {
     source.execute("CREATE TABLE boats (id int PRIMARY KEY)");
     write(new SqlCase.View("fleet", "SELECT COUNT(*) AS n FROM boats"));
-    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       configure("kafka: 127.0.0.1:" + silent.getLocalPort());
       silent.setSoTimeout((int) FreshetProcess.PATIENCE.toMillis());
       try (FreshetProcess run = new FreshetProcess(folder, "run", "--once");
@@ -175,6 +180,20 @@ class EndToEndTest {
       run.terminate().succeeded();
     } finally {
       run.kill();
+    }
+  }
+
+  private static void theManualsRoutesAnswer(FreshetProcess run) throws Exception {
+    for (List<String> row : Manual.table("API")) {
+      String[] route = row.get(0).split(" ", 2);
+      HttpRequest request =
+          HttpRequest.newBuilder(URI.create("http://" + run.address() + route[1]))
+              .version(HttpClient.Version.HTTP_1_1)
+              .method(route[0], HttpRequest.BodyPublishers.noBody())
+              .build();
+      String body =
+          HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body();
+      assertThat(new Outcome(0, body, "").views("state")).containsEntry("kept", "live");
     }
   }
 

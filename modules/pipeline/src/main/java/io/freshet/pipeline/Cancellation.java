@@ -4,9 +4,7 @@ import java.util.concurrent.CancellationException;
 
 /** Lets another thread cut a pipeline's start short. Each step says how it may be broken off. */
 public final class Cancellation {
-  private static final Runnable LET_IT_FINISH = () -> {};
-
-  private Runnable breakOff = LET_IT_FINISH;
+  private Runnable breakOff = () -> {};
   private boolean cancelled;
 
   /** Makes the start fail soon. Once it is over, this does nothing. */
@@ -24,7 +22,7 @@ public final class Cancellation {
 
   /** Begins steps that must run to their end. */
   void never() {
-    by(LET_IT_FINISH);
+    by(() -> {});
   }
 
   /** Begins steps that an action ends, unless the start is cancelled already. */
@@ -37,7 +35,7 @@ public final class Cancellation {
 
   /** Keeps a cancellation from disturbing the cleaning up after a failed start. */
   synchronized void end() {
-    breakOff = LET_IT_FINISH;
+    breakOff = () -> {};
     if (cancelled) {
       Thread.interrupted();
     }

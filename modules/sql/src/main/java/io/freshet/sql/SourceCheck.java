@@ -107,7 +107,7 @@ final class SourceCheck {
         inFrom.push(from);
       }
       tableNext =
-          token.is(",") || token.is("(")
+          (token.is(",") || token.is("("))
               ? inFrom.element()
               : keyword && token.isAny(BEFORE_TABLE) && (from || !token.is("from"));
     }

@@ -170,6 +170,16 @@ class PlannerTest {
   }
 
   @Test
+  void anExtensionsOperatorsCountOnlyForItsOwnTypes() {
+    BENCH.database.execute("CREATE EXTENSION ltree; CREATE TABLE paths (path ltree)");
+    assertThat(BENCH.query("SELECT s || 'a' FROM t WHERE s = 'b'").reasons()).isEmpty();
+    assertThat(BENCH.query("SELECT path || 'a' FROM paths").reasons())
+        .singleElement()
+        .asString()
+        .contains("the operator || may be");
+  }
+
+  @Test
   void allReasonsOfAViewAreGivenInOrderAndSpareOtherViews() {
     List<PlannedView> views =
         BENCH.file(

@@ -81,6 +81,10 @@ final class Calls {
     if (keys.isEmpty()) {
       return partition;
     }
+    if (choices.oneIn(6)) {
+      String key = "COALESCE(" + expressions.value(Sort.INTEGER, rows.local(), 0) + ")";
+      return partition + "ORDER BY " + key + expressions.direction() + frame("RANGE", FRAMES);
+    }
     String frame =
         choices.oneIn(2) ? frame("GROUPS", FRAMES) : frame("RANGE", FRAMES.subList(0, 3));
     return partition + "ORDER BY " + String.join(", ", keys) + frame;

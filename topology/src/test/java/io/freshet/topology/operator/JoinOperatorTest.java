@@ -9,6 +9,7 @@ import static io.freshet.topology.operator.Plans.integer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.core.row.Row;
+import io.freshet.core.row.WeightedRow;
 import io.freshet.core.value.Type;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Plan;
@@ -77,8 +78,22 @@ class JoinOperatorTest {
     Bench bench = bench(kind, call("<", Type.BOOLEAN, quotient, integer(1)));
     bench.apply(1, List.of(insert(1L, 0L))).epoch(insert(1L, 5L), insert(2L, 5L));
     assertThat(bench.errors()).containsExactly("division by zero");
+    bench.apply(1, List.of(insert(1L, 0L))).epoch(insert(1L, 5L)).epoch(delete(1L, 5L));
+    assertThat(bench.errors()).containsExactly("division by zero");
     bench.epoch(delete(1L, 5L));
     assertThat(bench.errors()).isEmpty();
+  }
+
+  @Test
+  void tooManyCopiesOfAPairAreAnErrorUntilTheyGo() {
+    Row row = Row.of(1L, 1L);
+    Bench bench = bench(Plan.Join.Kind.INNER, null);
+    bench.apply(1, List.of(new WeightedRow(row, 1L << 40))).epoch(insert(1L, 1L));
+    bench.epoch(new WeightedRow(row, 1L << 40));
+    assertThat(bench.errors()).singleElement().asString().contains("copies of one row");
+    bench.apply(1, List.of(new WeightedRow(row, 2 - (1L << 40))));
+    assertThat(bench.errors()).isEmpty();
+    assertThat(bench.output()).isEqualTo(Map.of(row.concat(row), 2 * ((1L << 40) + 1)));
   }
 
   @Test

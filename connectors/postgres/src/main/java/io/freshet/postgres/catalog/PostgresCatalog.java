@@ -144,7 +144,7 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
 
   @Override
   public boolean hasUserRoutine(String name, List<Type> arguments) {
-    // A built-in value is never cast to an extension's type while a built-in routine takes it.
+    // Built-in values and literals do not take an extension's type while a built-in routine fits.
     return !session
         .query(
             "look up " + name,
@@ -164,7 +164,9 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
                 AND NOT EXISTS (
                   SELECT FROM given g JOIN pg_type a ON a.oid = g.type
                   JOIN pg_type p ON p.oid = r.types[g.place]
-                  WHERE a.typtype <> 'p' AND p.typtype <> 'p' AND a.oid NOT IN (p.oid, p.typbasetype)
+                  WHERE p.typtype <> 'p' AND a.oid NOT IN (p.oid, p.typbasetype)
+                    AND (a.typtype <> 'p' OR p.typtype = 'b' AND p.oid >= 16384
+                      AND (SELECT max(type) FROM given) < 16384)
                     AND NOT ((p.oid < 16384 OR p.typtype = 'd' OR a.oid >= 16384) AND EXISTS (
                       SELECT FROM pg_cast WHERE castcontext = 'i' AND (castsource, casttarget) IN
                         ((a.oid, p.oid), (a.oid, p.typbasetype), (a.typelem, p.typelem))))))

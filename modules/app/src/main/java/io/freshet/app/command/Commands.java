@@ -28,6 +28,7 @@ public final class Commands {
   private static final String JSON = "--json";
   private static final String VERBOSE = "--verbose";
   private static final String CONFIG = "--config";
+  private static final Pattern INVISIBLE = Pattern.compile("[\\p{Zs}\\p{Cf}&&[^ ]]");
   private static final Pattern SECRET_FLAG = Pattern.compile("--[\\w-]*(tok|pass|secret)");
 
   private final Terminal terminal;
@@ -204,11 +205,21 @@ public final class Commands {
         .println(
             Terminal.inert(
                 "error: %s\n  fix: %s\n code: %s"
-                    .formatted(indented(error.getMessage()), indented(error.fix()), error.code())));
+                    .formatted(
+                        indented(visible(error.getMessage())),
+                        indented(error.fix()),
+                        error.code())));
     if (words.contains(VERBOSE)) {
       error.printStackTrace(terminal.err());
     }
     return error.code().exitStatus();
+  }
+
+  /** SQL pasted from a web page holds such characters, and they are often the whole fault. */
+  private static String visible(String text) {
+    return INVISIBLE
+        .matcher(text)
+        .replaceAll(found -> "<U+%04X>".formatted(found.group().codePointAt(0)));
   }
 
   private static String indented(String text) {

@@ -178,7 +178,7 @@ final class SettingsFile {
     return new FreshetException(
         ErrorCode.BAD_SETTING,
         place + " " + problem,
-        "Write one `key: value` a line, indent with blanks and not tabs, and quote a value that holds ': ' or ' #'.");
+        "Write one `key: value` a line, with plain blanks and not tabs or no-break spaces, and quote a value that holds ': ' or ' #'.");
   }
 
   private FreshetException wrong(Node node, String problem, String fix) {

@@ -7,6 +7,7 @@ import io.freshet.app.settings.Setting;
 import io.freshet.core.error.ErrorCode;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,8 +50,9 @@ class ManualTest {
   void eachSettingIsListedWithItsNamesAndDefault() {
     List<List<String>> rows = Manual.table("Settings");
     assertThat(rows).hasSameSizeAs(Setting.values());
+    Iterator<List<String>> inOrder = rows.iterator();
     for (Setting setting : Setting.values()) {
-      List<String> row = rows.get(setting.ordinal());
+      List<String> row = inOrder.next();
       assertThat(row).startsWith(setting.flag(), setting.variable(), setting.key());
       if (setting.fallback() != null) {
         assertThat(row.get(3)).isEqualTo(setting.fallback());

@@ -11,6 +11,7 @@ import io.freshet.app.settings.HttpAddress;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -71,7 +72,7 @@ class GateTest {
   /** Java's HTTP clients will not send these headers. */
   private static int status(ApiServer server, String request, String... headers)
       throws IOException {
-    try (Socket socket = new Socket("127.0.0.1", server.port())) {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
       socket
           .getOutputStream()
           .write(

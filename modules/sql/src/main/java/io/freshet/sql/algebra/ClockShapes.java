@@ -8,6 +8,7 @@ import io.freshet.sql.function.Resolver;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Literal;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,17 +25,40 @@ final class ClockShapes {
   /** An equal comparison with the row on one side and the clock on the other, or else the same. */
   static Call isolate(Call comparison, Resolver resolver) {
     for (int side = 0; side < 2; side++) {
-      if (comparison.arguments().get(side) instanceof Call difference
-          && isAge(difference)
-          && comparison.arguments().get(1 - side) instanceof Literal span) {
-        String operator = side == 0 ? comparison.name() : Lowering.mirror(comparison.name());
-        Literal exact = exactSpan(span);
-        if (exact != null) {
-          return shift(operator, difference, exact, resolver);
+      if (comparison.arguments().get(side) instanceof Call measure
+          && comparison.arguments().get(1 - side) instanceof Literal limit) {
+        Call inSeconds = secondsOf(measure);
+        Call difference = inSeconds == null ? measure : inSeconds;
+        if (isAge(difference)) {
+          Literal span = inSeconds == null ? exactSpan(limit) : seconds(limit);
+          String operator = side == 0 ? comparison.name() : Lowering.mirror(comparison.name());
+          return span == null ? comparison : shift(operator, difference, span, resolver);
         }
       }
     }
     return comparison;
+  }
+
+  /** The operand of {@code extract(epoch FROM interval)}, if the call is that. */
+  private static @Nullable Call secondsOf(Call call) {
+    return Linker.plainName(call).equals("extract")
+            && call.arguments().get(0) instanceof Literal field
+            && "epoch".equalsIgnoreCase(field.text())
+            && call.arguments().get(1) instanceof Call span
+            && span.type().kind() == Type.Kind.INTERVAL
+        ? span
+        : null;
+  }
+
+  private static @Nullable Literal seconds(Literal number) {
+    String text = number.text();
+    return text != null && text.matches("-?\\d{1,10}(\\.\\d{1,6})?")
+        ? interval(new BigDecimal(text).movePointRight(6).longValueExact())
+        : null;
+  }
+
+  private static Literal interval(long micros) {
+    return new Literal(ValueText.format(new Interval(0, 0, micros), Type.INTERVAL), Type.INTERVAL);
   }
 
   private static boolean isAge(Call call) {
@@ -69,8 +93,7 @@ final class ClockShapes {
       long days = interval.months() * 30L + interval.days();
       if (Math.abs(days) <= MOST_DAYS
           && Math.abs(interval.micros() / MICROS_PER_DAY) <= MOST_DAYS) {
-        Interval exact = new Interval(0, 0, days * MICROS_PER_DAY + interval.micros());
-        return new Literal(ValueText.format(exact, Type.INTERVAL), Type.INTERVAL);
+        return interval(days * MICROS_PER_DAY + interval.micros());
       }
     }
     return null;

@@ -207,7 +207,10 @@ final class QueryBinder {
   }
 
   private Result ordered(Result result, Scope outer, List<SqlNode> clauses) {
-    Namespace names = new Namespace(List.of(), Namespace.bindings(result.names(), result.values()));
+    List<Namespace.Binding> columns = Namespace.bindings(result.names(), result.values());
+    // This is the source's name for the rows of VALUES, and it prints their ORDER BY with it.
+    Namespace.Range range = new Namespace.Range(null, "*VALUES*", columns, false, Terms.TRUE);
+    Namespace names = new Namespace(List.of(range), columns);
     ExpressionBinder binder = new ExpressionBinder(this, outer.inner(names, result.rows()), null);
     Tail tail =
         new Tail(this, clauses, binder, binder.outputOrValue(result.names(), result.values()));

@@ -204,7 +204,7 @@ final class ArrayFunctions {
             ? body.apply(
                 array,
                 each ->
-                    each == null || sought == null
+                    (each == null || sought == null)
                         ? each == null && sought == null
                         : equal.test(each, sought),
                 all.subList(2, all.size()))

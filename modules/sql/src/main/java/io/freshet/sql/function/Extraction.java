@@ -136,7 +136,8 @@ final class Extraction {
 
   private Object clock(long time) {
     long micros = time % MINUTE;
-    double second = (double) (micros / SECOND);
+    long wholeSeconds = micros / SECOND;
+    double second = (double) wholeSeconds;
     double fraction = (double) (micros % SECOND);
     return switch (unit) {
       case MICROSECOND -> whole(micros);

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Order, case and patterns under each kind of collation, against PostgreSQL. */
@@ -114,27 +115,14 @@ class CollationTest {
         .isEmpty();
   }
 
+  static Stream<String> orderedTypes() {
+    return Stream.concat(
+        Samples.SCALARS.stream().filter(name -> !name.equals("json")),
+        Stream.of("numeric[]", "text[]"));
+  }
+
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "boolean",
-        "bigint",
-        "numeric",
-        "real",
-        "float8",
-        "text",
-        "char(4)",
-        "bytea",
-        "date",
-        "time",
-        "timestamptz",
-        "interval",
-        "uuid",
-        "jsonb",
-        "mood",
-        "numeric[]",
-        "text[]"
-      })
+  @MethodSource("orderedTypes")
   void keysRankRowsAsPostgresDoes(String name) {
     Type type = oracle.type(name);
     List<Type> columns = List.of(type, Type.BOOLEAN);

@@ -33,32 +33,9 @@ import org.junit.jupiter.api.TestInstance;
 class ResolverTest {
   private final Oracle oracle = new Oracle("LOCALE 'C'", "America/Sao_Paulo");
   private final List<Type> types =
-      Stream.of(
-              "boolean",
-              "smallint",
-              "int",
-              "bigint",
-              "numeric",
-              "real",
-              "float8",
-              "text",
-              "varchar",
-              "char(4)",
-              "bytea",
-              "date",
-              "time",
-              "timestamp",
-              "timestamptz",
-              "interval",
-              "uuid",
-              "json",
-              "jsonb",
-              "mood",
-              "int[]",
-              "numeric[]",
-              "text[]",
-              "varchar[]",
-              "date[]")
+      Stream.concat(
+              Samples.SCALARS.stream(),
+              Stream.of("int[]", "numeric[]", "text[]", "varchar[]", "date[]"))
           .map(oracle::type)
           .toList();
 

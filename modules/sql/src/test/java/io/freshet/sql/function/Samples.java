@@ -21,12 +21,17 @@ final class Samples {
   /** Another seed gives another run: {@code -Dfreshet.seed=2}. */
   static final long SEED = Long.getLong("freshet.seed", 1);
 
+  /** A type of each kind that is not an array. */
+  static final List<String> SCALARS =
+      list(
+          "boolean;smallint;int;bigint;numeric;real;float8;text;varchar;char(4);bytea;date;time;timestamp;timestamptz;interval;uuid;json;jsonb;mood");
+
   private static final int RANDOM = 16;
 
   private Samples() {}
 
   static List<String> of(Type type) {
-    Random random = new Random(SEED * 31 + type.kind().ordinal());
+    Random random = new Random(SEED * 31 + type.kind().name().hashCode());
     return switch (type.kind()) {
       case BOOLEAN -> list("t;f");
       case SMALLINT -> with("0;1;-1;2;7;32767;-32768", () -> random.nextInt(400) - 200);

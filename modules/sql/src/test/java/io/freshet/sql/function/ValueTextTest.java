@@ -16,6 +16,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The text of values, which lives in the core, held against PostgreSQL's. */
@@ -28,29 +29,12 @@ class ValueTextTest {
     oracle.close();
   }
 
+  static List<String> types() {
+    return Samples.SCALARS;
+  }
+
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "boolean",
-        "smallint",
-        "int",
-        "bigint",
-        "numeric",
-        "real",
-        "float8",
-        "text",
-        "char(4)",
-        "bytea",
-        "date",
-        "time",
-        "timestamp",
-        "timestamptz",
-        "interval",
-        "uuid",
-        "json",
-        "jsonb",
-        "mood"
-      })
+  @MethodSource("types")
   void writesWhatItReadAsPostgresPrintedIt(String name) {
     for (Type type : List.of(oracle.type(name), oracle.type(name + "[]"))) {
       assertThat(oracle.samples(type))

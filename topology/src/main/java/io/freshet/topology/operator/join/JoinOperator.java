@@ -59,6 +59,12 @@ public final class JoinOperator implements Operator {
   /** Bounds the entries that wait for a scan to end, so that their counts may be written. */
   private static final int RECOUNTS_IN_A_SCAN = 512;
 
+  /** Weights multiply, and must stay far enough from overflow to be added up. */
+  private static final double MOST_COPIES = 1e13;
+
+  private static final String TOO_MANY_COPIES =
+      "a join gives more than ten trillion copies of one row; check that it has a condition";
+
   private final List<Side> sides;
   private final boolean emitsPairs;
   private final @Nullable Evaluator condition;
@@ -120,6 +126,10 @@ public final class JoinOperator implements Operator {
     private final OperatorContext context;
     private final Store store;
     private final long[] matches;
+
+    /** For each change, its row as it was stored; empty if the side's rows are not stored. */
+    private List<Bag.Entry> stored = List.of();
+
     private byte[] resumeAt;
     private boolean scanned;
 
@@ -154,6 +164,10 @@ public final class JoinOperator implements Operator {
         }
         return true;
       }
+      if (condition != null || emitsPairs || own.isWatched()) {
+        Bag rows = own.rows(store, key);
+        stored = changes.stream().map(change -> rows.find(Bag.UNORDERED, change.row())).toList();
+      }
       return condition == null ? runUnconditional(pace) : runConditional(pace);
     }
 
@@ -168,8 +182,7 @@ public final class JoinOperator implements Operator {
             entry -> {
               Row row = entry.row();
               for (int i = 0; emitsPairs && i < changes.size(); i++) {
-                WeightedRow change = changes.get(i);
-                context.emit(own.pair(change.row(), row), weightOfPair(change, entry));
+                emitPair(own.pair(changes.get(i).row(), row), i, entry);
               }
               if (flips) {
                 other.flip(row, after > 0, entry.weight(), context);
@@ -185,44 +198,46 @@ public final class JoinOperator implements Operator {
       } else if (other.isWatched() && after != before) {
         store.put(own.countKey(key), new StateWriter().writeLong(after).toBytes());
       }
-      Bag rows = own.rows(store, key);
-      for (WeightedRow change : changes) {
-        if (emitsPairs || own.isWatched()) {
-          rows.add(Bag.UNORDERED, change.row(), change.weight());
-        }
-        if (own.isWatched()) {
-          own.emit(change.row(), matched, change.weight(), context);
-        }
-      }
+      Arrays.fill(matches, matched ? 1 : 0);
+      finish();
       return true;
     }
 
     private boolean runConditional(Pace pace) {
-      Bag rows = own.rows(store, key);
       // Where only the count of matches is wanted, a row that is stored already has it.
       boolean countsOnly = !emitsPairs && own.isWatched() && !conditionCanFail;
-      List<Bag.Entry> entries = countsOnly && resumeAt.length == 0 ? find(rows) : List.of();
-      boolean known = !entries.isEmpty() && entries.stream().allMatch(entry -> entry.weight() > 0);
-      if (!known && !probe(pace)) {
+      if (countsOnly && stored.stream().allMatch(entry -> entry.weight() > 0)) {
+        Arrays.setAll(matches, i -> stored.get(i).matches());
+      } else if (!probe(pace)) {
         return false;
       }
-      if (entries.isEmpty()) {
-        entries = find(rows);
-      }
-      for (int i = 0; i < changes.size(); i++) {
-        WeightedRow change = changes.get(i);
-        Bag.Entry entry = entries.get(i);
-        long count = known ? entry.matches() : matches[i];
-        rows.put(entry, entry.weight() + change.weight(), own.isWatched() ? count : 0);
-        if (own.isWatched()) {
-          own.emit(change.row(), count > 0, change.weight(), context);
-        }
-      }
+      finish();
       return true;
     }
 
-    private List<Bag.Entry> find(Bag rows) {
-      return changes.stream().map(change -> rows.find(Bag.UNORDERED, change.row())).toList();
+    /** Stores the changes, and emits what they give apart from pairs. */
+    private void finish() {
+      Bag rows = own.rows(store, key);
+      for (int i = 0; i < stored.size(); i++) {
+        WeightedRow change = changes.get(i);
+        long count = own.isWatched() && condition != null ? matches[i] : 0;
+        rows.put(stored.get(i), stored.get(i).weight() + change.weight(), count);
+        if (own.isWatched()) {
+          own.emit(change.row(), matches[i] > 0, change.weight(), context);
+        }
+      }
+    }
+
+    /** Emits how a change alters the copies of a pair. Too many copies are an error instead. */
+    private void emitPair(Row pair, int change, Bag.Entry match) {
+      long before = stored.get(change).weight();
+      long after = before + changes.get(change).weight();
+      boolean fitted = (double) before * match.weight() <= MOST_COPIES;
+      boolean fits = (double) after * match.weight() <= MOST_COPIES;
+      context.emit(pair, ((fits ? after : 0) - (fitted ? before : 0)) * match.weight());
+      if (fits != fitted) {
+        context.fail(TOO_MANY_COPIES, pair, pairTypes, fits ? -1 : 1);
+      }
     }
 
     /** Tries the changes against the other side's rows; false if the fuel ran out first. */
@@ -259,11 +274,15 @@ public final class JoinOperator implements Operator {
             matching += change.weight();
             matches[i] += entry.weight();
             if (emitsPairs) {
-              context.emit(pair, weightOfPair(change, entry));
+              emitPair(pair, i, entry);
             }
           }
         } catch (EvaluationException e) {
-          context.fail(e.getMessage(), pair, pairTypes, weightOfPair(change, entry));
+          // A pair is one error, however many copies it has.
+          long before = stored.get(i).weight();
+          if (before == 0 || before + change.weight() == 0) {
+            context.fail(e.getMessage(), pair, pairTypes, before == 0 ? 1 : -1);
+          }
         }
       }
       return matching;
@@ -288,9 +307,5 @@ public final class JoinOperator implements Operator {
     private long count(Side side) {
       return new StateReader(store.get(side.countKey(key))).readLong();
     }
-  }
-
-  private static long weightOfPair(WeightedRow change, Bag.Entry entry) {
-    return Math.multiplyExact(change.weight(), entry.weight());
   }
 }
