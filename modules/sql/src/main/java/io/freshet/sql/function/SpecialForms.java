@@ -147,7 +147,7 @@ final class SpecialForms {
     return row -> {
       Object a = left.evaluate(row);
       Object b = right.evaluate(row);
-      return a == null || b == null ? a == null && b == null : equal.test(a, b);
+      return (a == null || b == null) ? a == null && b == null : equal.test(a, b);
     };
   }
 

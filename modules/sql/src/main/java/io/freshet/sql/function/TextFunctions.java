@@ -92,7 +92,8 @@ final class TextFunctions {
     String pattern = site.constant(0, "pattern");
     String plain = pattern.replace("%%", "");
     if (plain.replace("%s", "").contains("%") || plain.split("%s", -1).length > site.size()) {
-      throw new NotFastException("format with other than one plain placeholder for each argument", "use concat");
+      throw new NotFastException(
+          "format with other than one plain placeholder for each argument", "use concat");
     }
     Function<Row, List<@Nullable String>> texts = texts(site);
     return row ->
