@@ -42,7 +42,7 @@ class LimitsTest {
         "SELECT 1" + " + 1".repeat(1_000),
         "SELECT " + "CASE WHEN true THEN ".repeat(500) + "1" + " END".repeat(500),
         "SELECT id IN (1" + ", 1".repeat(60_000) + ") FROM t",
-        "SELECT " + "nullif(".repeat(40) + "id" + ", 1)".repeat(40) + " FROM t",
+        "SELECT " + "(".repeat(40) + "id" + " BETWEEN 0 AND 1)::int".repeat(40) + " FROM t",
         "SELECT 1 FROM " + joined(3_000, ", ", i -> "u u" + i),
         "SELECT 1 FROM t WHERE "
             + joined(5_000, " OR ", i -> "id + " + i + " > (SELECT id FROM u)"),
