@@ -4,6 +4,7 @@ import io.freshet.core.store.MemoryStore;
 import io.freshet.core.store.Store;
 import io.freshet.log.frame.Message;
 import io.freshet.log.split.SplittingStore;
+import io.freshet.topology.dataflow.DeltaLogs;
 import io.freshet.topology.dataflow.Worker;
 import io.freshet.topology.mirror.Mirror;
 import io.freshet.topology.mirror.MirrorWithWorker;
@@ -15,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -41,7 +41,7 @@ public final class LocalCluster {
     }
   }
 
-  public LocalCluster(int partitions, long fuel, Random chance, Consumer<Message> sink) {
+  public LocalCluster(int partitions, long fuel, Random chance, DeltaLogs sink) {
     this.chance = chance;
     this.fuel = fuel;
     Store mirror = newStore();

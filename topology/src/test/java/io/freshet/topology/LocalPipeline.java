@@ -6,6 +6,7 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.json.Json;
+import io.freshet.core.refresh.Group;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.RowSum;
 import io.freshet.core.row.WeightedRow;
@@ -19,8 +20,10 @@ import io.freshet.core.value.Type;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.PlannedGeneration;
+import io.freshet.log.definition.PlannedGroup;
 import io.freshet.log.frame.Message;
 import io.freshet.sql.plan.Program;
+import io.freshet.testing.Oracle;
 import io.freshet.testing.TestDatabase;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,10 +73,12 @@ public final class LocalPipeline {
       ids.add(
           tables.computeIfAbsent(table.name(), name -> new MirroredTable(++lastId, table)).id());
     }
-    ViewTable shape = new ViewTable(new ViewName(null, view), List.of(), List.of(), List.of());
+    ViewTable shape =
+        new ViewTable(new ViewName(null, view), List.of(), List.of(), List.of(), false, 0);
     views.put(
         view,
-        new PlannedGeneration(new Generation(++lastId, shape), Json.write(program), "", ids, null));
+        new PlannedGeneration(
+            new Generation(++lastId, shape, ""), 0, false, Json.write(program), "", ids, null));
     types.put(view, program.plan().types());
     redefined = true;
   }
@@ -91,12 +96,14 @@ public final class LocalPipeline {
                   partitions,
                   lastId,
                   List.copyOf(tables.values()),
+                  List.of(),
+                  List.of(new PlannedGroup(0, Group.DEFAULT, List.of())),
                   List.copyOf(views.values()))));
       redefined = false;
     }
     tables.values().forEach(this::sendDifference);
     long now = (Long) ValueText.parse(source.value("SELECT now()"), Type.TIMESTAMPTZ);
-    cluster.send(new Message.Commit(++position, Timestamps.toInstant(now)));
+    cluster.send(new Message.Commit(++position, Timestamps.toInstant(now), false));
     cluster.settle();
   }
 

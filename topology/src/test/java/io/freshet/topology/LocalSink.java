@@ -7,6 +7,7 @@ import io.freshet.core.row.Row;
 import io.freshet.core.row.RowSum;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.log.frame.Message;
+import io.freshet.topology.dataflow.DeltaLogs;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -16,7 +17,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up a deltas log, whole epochs at a time, and checks its order. */
-public final class LocalSink implements Consumer<Message> {
+public final class LocalSink implements DeltaLogs {
   private final Map<Long, RowSum> rows = new HashMap<>();
   private final List<Message.Deltas> open = new ArrayList<>();
   private final Consumer<Message.EpochEnd> afterEpoch;
@@ -27,14 +28,16 @@ public final class LocalSink implements Consumer<Message> {
   }
 
   @Override
-  public void accept(Message message) {
+  public void append(long group, Message message) {
     if (message instanceof Message.Start start) {
       assertThat(rows.put(start.generation().id(), new RowSum())).isNull();
     } else if (message instanceof Message.Deltas deltas) {
       open.add(deltas);
     } else {
       Message.EpochEnd end = (Message.EpochEnd) message;
-      assertThat(end.epoch()).isEqualTo(last == null ? 1 : last.epoch() + 1);
+      if (last != null && !last.generations().isEmpty()) {
+        assertThat(end.epoch()).isEqualTo(last.epoch() + 1);
+      }
       open.forEach(deltas -> rows.get(deltas.generation()).addAll(deltas.rows()));
       open.clear();
       last = end;

@@ -2,6 +2,8 @@ package io.freshet.sql;
 
 import io.freshet.core.catalog.Relation;
 import io.freshet.core.catalog.Table;
+import io.freshet.core.refresh.Group;
+import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
 import io.freshet.sql.plan.Program;
 import java.util.List;
@@ -10,14 +12,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the planner made of one view.
  *
- * @param program null if the view is not fast
- * @param reasons why it is not, in the order of the file; empty if it is
- * @param tables those that it reads, through other views too
+ * @param group its method is complete just if there is no program
+ * @param reasons why it cannot be fast, in the order of the file; empty if it can
+ * @param query what the source runs for it: its query, with earlier views of the file written out
+ * @param reads the earlier views of the file that it names
+ * @param tables those that its program reads, through other views too; empty without a program
+ * @param watched under {@code ON CHANGE}, the tables whose changes make it due; else empty
  * @param plainViews the source's own views that it or an earlier view of the file reads
+ * @param error why it cannot be kept at all, if it was planned despite errors
  */
 public record PlannedView(
     ViewTable table,
+    Group group,
     @Nullable Program program,
     List<Reason> reasons,
+    String query,
+    List<ViewName> reads,
     List<Table> tables,
-    List<Relation.PlainView> plainViews) {}
+    List<Table> watched,
+    List<Relation.PlainView> plainViews,
+    @Nullable String error) {}

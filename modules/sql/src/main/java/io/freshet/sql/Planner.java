@@ -5,6 +5,7 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
+import io.freshet.core.refresh.Group;
 import io.freshet.core.target.ViewTable;
 import io.freshet.sql.bind.BoundView;
 import io.freshet.sql.bind.Operations;
@@ -126,12 +127,17 @@ public final class Planner {
     Plan plan = bound == null ? null : Optimizer.optimize(bound);
     return new PlannedView(
         table(view, plan),
+        Group.DEFAULT,
         plan == null
             ? null
             : new Program(plan, catalog.timeZone(), Comparisons.libraryVersions(plan)),
         view.refusals().stream().map(Planner::reason).toList(),
+        "",
+        List.of(),
         view.tables(),
-        catalog.plainViews());
+        List.of(),
+        catalog.plainViews(),
+        null);
   }
 
   private static ViewTable table(BoundView view, @Nullable Plan plan) {
@@ -142,7 +148,8 @@ public final class Planner {
     }
     ViewDefinition definition = view.definition();
     List<Integer> key = plan == null ? List.of() : UniqueKeys.of(plan);
-    return new ViewTable(definition.name(), List.copyOf(columns), key, definition.indexes());
+    return new ViewTable(
+        definition.name(), List.copyOf(columns), key, definition.indexes(), false, 0);
   }
 
   private static Reason reason(Refusal refusal) {

@@ -67,6 +67,11 @@ final class RememberingCatalog implements Catalog {
   }
 
   @Override
+  public List<TableName> relationsRead(String query) {
+    return source.relationsRead(query);
+  }
+
+  @Override
   public String constant(String text, Type type) {
     return constants.computeIfAbsent(List.of(text, type), key -> source.constant(text, type));
   }

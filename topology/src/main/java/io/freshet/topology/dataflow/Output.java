@@ -1,10 +1,12 @@
 package io.freshet.topology.dataflow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.store.Keys;
 import io.freshet.core.store.Store;
+import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.frame.Message;
 import io.freshet.topology.task.Fuel;
 import io.freshet.topology.task.Inbox;
@@ -13,8 +15,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The last stage, in the first partition. It puts all partitions' deltas in epoch order, so that
@@ -29,14 +31,14 @@ final class Output {
   private final Store store;
   private final Inbox inbox;
   private final Frontier frontier;
-  private final Consumer<Message> sink;
+  private final GroupLogs logs;
   private final Map<Long, Optional<String>> firstErrors = new HashMap<>();
 
-  Output(Store store, Inbox inbox, Frontier frontier, Consumer<Message> sink) {
+  Output(Store store, Inbox inbox, Frontier frontier, DeltaLogs logs) {
     this.store = store;
     this.inbox = inbox;
     this.frontier = frontier;
-    this.sink = sink;
+    this.logs = new GroupLogs(store, logs);
   }
 
   /** Takes a generation's Start, or a batch of its rows or errors. */
@@ -53,15 +55,22 @@ final class Output {
   }
 
   /** Does one thing, and returns whether there was one to do. */
-  boolean step(Predicate<Long> isInstalled, Fuel fuel) {
+  boolean step(Function<Long, @Nullable PlannedGeneration> installed, Fuel fuel) {
     long open = frontier.outputClosed() + 1;
     if (inbox.firstEpoch(LANE) <= open) {
       Message message = inbox.first(LANE);
       inbox.finishFirst(LANE, null);
-      if (!(message instanceof Message.Batch batch)) {
-        sink.accept(message);
-      } else if (isInstalled.test(batch.generation())) {
-        take(batch, fuel);
+      if (message instanceof Message.Start start) {
+        PlannedGeneration generation = installed.apply(start.generation().id());
+        if (generation != null) {
+          logs.append(generation, start);
+        }
+      } else {
+        Message.Batch batch = (Message.Batch) message;
+        PlannedGeneration generation = installed.apply(batch.generation());
+        if (generation != null) {
+          take(generation, batch, fuel);
+        }
       }
       return true;
     }
@@ -71,17 +80,18 @@ final class Output {
     Message.EpochEnd end = (Message.EpochEnd) inbox.first(ENDS_LANE);
     inbox.finishFirst(ENDS_LANE, null);
     fuel.burn(0);
-    sink.accept(
+    logs.end(
         new Message.EpochEnd(
-            end.epoch(), end.commit(), end.generations().stream().map(this::withError).toList()));
+            end.epoch(), end.commit(), end.generations().stream().map(this::withError).toList()),
+        id -> requireNonNull(installed.apply(id)));
     frontier.closeOutput(end.epoch());
     return true;
   }
 
-  private void take(Message.Batch batch, Fuel fuel) {
+  private void take(PlannedGeneration generation, Message.Batch batch, Fuel fuel) {
     batch.rows().forEach(row -> fuel.burn(row.row().footprint()));
     if (batch.input() == Dataflow.ROWS) {
-      sink.accept(new Message.Deltas(batch.generation(), batch.rows()));
+      logs.append(generation, new Message.Deltas(batch.generation(), batch.rows()));
       return;
     }
     Store errors = errorsOf(batch.generation());

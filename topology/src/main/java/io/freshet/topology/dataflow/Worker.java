@@ -19,7 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one partition's share of every generation's operators. */
 public final class Worker implements Task {
@@ -43,15 +43,14 @@ public final class Worker implements Task {
   private final List<Level> levels = new ArrayList<>();
   private Message.Progress reported;
 
-  public Worker(
-      int partition, int partitions, Store store, Exchange exchange, Consumer<Message> sink) {
+  public Worker(int partition, int partitions, Store store, Exchange exchange, DeltaLogs logs) {
     this.partition = partition;
     this.partitions = partitions;
     this.store = store;
     this.exchange = exchange;
     inbox = new Inbox(Space.INBOX.of(store));
     frontier = new Frontier(new Cell(Space.COUNTERS.of(store), 0), partition, partitions);
-    output = new Output(store, inbox, frontier, sink);
+    output = new Output(store, inbox, frontier, logs);
     sweeper = new Sweeper(store);
     installed = new Records<>(Space.GENERATIONS.of(store), Installed.class);
     reported = frontier.report();
@@ -108,7 +107,7 @@ public final class Worker implements Task {
 
   /** The later stages go first, so that rows leave the inbox before more are made. */
   private boolean step(Fuel fuel) {
-    if (partition == 0 && output.step(dataflows::containsKey, fuel)) {
+    if (partition == 0 && output.step(this::planned, fuel)) {
       return true;
     }
     for (int i = levels.size() - 1; i >= 0; i--) {
@@ -117,6 +116,11 @@ public final class Worker implements Task {
       }
     }
     return false;
+  }
+
+  private @Nullable PlannedGeneration planned(long id) {
+    Installed generation = installed.get(id);
+    return generation == null ? null : generation.planned();
   }
 
   private void enqueue(Message.Batch batch) {

@@ -53,7 +53,10 @@ final class Generations {
       }
       if (fillOf(planned.id()) == null
           && planned.tables().stream().allMatch(tables::has)
-          && wanted.stream().anyMatch(other -> other.view().equals(planned.view()))) {
+          && wanted.stream()
+              .anyMatch(
+                  other ->
+                      other.view().equals(planned.view()) && other.group() == planned.group())) {
         fed.put(planned.id(), new Fed(planned, true));
       } else {
         end(planned.id());
@@ -140,8 +143,7 @@ final class Generations {
       if (table.diverged()) {
         return "the log changed a row of "
             + table.table().table().name()
-            + " that it never brought, so the table must be loaded again: take the views that"
-            + " read it out of the views file for one start, then put them back";
+            + " that it never brought. `freshet rebuild --from-source` loads the table again";
       }
     }
     return planned.error() != null

@@ -59,7 +59,7 @@ public final class Mirror implements Task {
       epoch = (Long) requireNonNull(saved.get(0));
       inTransaction = (Boolean) requireNonNull(saved.get(1));
       if (saved.get(2) instanceof Long position && saved.get(3) instanceof Long time) {
-        commit = new Message.Commit(position, Timestamps.toInstant(time));
+        commit = new Message.Commit(position, Timestamps.toInstant(time), false);
       }
     }
   }
@@ -132,7 +132,7 @@ public final class Mirror implements Task {
         inbox.clear(gone);
         sweeper.add(gone);
       }
-      generations.define(define.definition().generations(), clock(), epoch);
+      generations.define(define.definition().fastGenerations(), clock(), epoch);
     } else {
       throw new IllegalArgumentException("not for the mirror: " + message.getClass());
     }
@@ -201,11 +201,15 @@ public final class Mirror implements Task {
       generations.tick(clock, next.time(), epoch);
       clock = next.time();
     }
-    commit = new Message.Commit(next.position(), clock);
+    commit = new Message.Commit(next.position(), clock, false);
     if (fillsAreWhole()) {
       generations.finishFills();
     }
-    Message end = new Message.EpochEnd(epoch++, commit, generations.standings());
+    Message end =
+        new Message.EpochEnd(
+            epoch++,
+            new Message.Commit(next.position(), clock, next.marked()),
+            generations.standings());
     for (int partition = 0; partition < partitions; partition++) {
       exchange.send(partition, end);
     }

@@ -2,18 +2,18 @@ package io.freshet.topology.mirror;
 
 import io.freshet.core.store.Store;
 import io.freshet.log.frame.Message;
+import io.freshet.topology.dataflow.DeltaLogs;
 import io.freshet.topology.dataflow.Worker;
 import io.freshet.topology.task.Fuel;
 import io.freshet.topology.task.Task;
-import java.util.function.Consumer;
 
 /** The whole topology in one task, for a pipeline with one partition: no rows cross Kafka. */
 public final class MirrorWithWorker implements Task {
   private final Worker worker;
   private final Mirror mirror;
 
-  public MirrorWithWorker(Store mirrorStore, Store operatorStore, Consumer<Message> sink) {
-    worker = new Worker(0, 1, operatorStore, this::send, sink);
+  public MirrorWithWorker(Store mirrorStore, Store operatorStore, DeltaLogs logs) {
+    worker = new Worker(0, 1, operatorStore, this::send, logs);
     mirror = new Mirror(1, mirrorStore, this::send);
   }
 

@@ -3,8 +3,12 @@ package io.freshet.topology.streams;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The key of a record between tasks. A sender's fragments are joined by its number. */
-record Address(int sender, int partition) {
+/**
+ * The key of a record that a task sends. A sender's fragments are joined by its number.
+ *
+ * @param receiver a partition, or the id of the group whose log it goes to
+ */
+record Address(int sender, int receiver) {
   /** The mirror's number as a sender. A worker's is its partition. */
   static final int MIRROR = -1;
 
@@ -16,13 +20,13 @@ record Address(int sender, int partition) {
       return new Address(CAPTURE, 0);
     }
     ByteBuffer bytes = ByteBuffer.wrap(key);
-    return new Address(bytes.getShort(), bytes.getShort());
+    return new Address(bytes.getShort(), bytes.getInt());
   }
 
   byte[] toKey() {
-    return ByteBuffer.allocate(2 * Short.BYTES)
+    return ByteBuffer.allocate(Short.BYTES + Integer.BYTES)
         .putShort((short) sender)
-        .putShort((short) partition)
+        .putInt(receiver)
         .array();
   }
 }

@@ -1,5 +1,6 @@
 package io.freshet.topology.streams;
 
+import io.freshet.core.row.WeightedRow;
 import io.freshet.log.frame.Frames;
 import io.freshet.log.frame.Message;
 import io.freshet.log.split.Fragments;
@@ -10,13 +11,17 @@ import java.util.Map;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 
-/** Gathers a task's messages into one frame for each destination. */
+/** Gathers a task's messages into frames, for each destination in order. */
 final class Outbox {
-  private record Destination(String sink, int partition) {}
+  /** Of the rows in hand. One change can fan out to many copies, each of which is encoded. */
+  private static final long MAX_BYTES = 8 << 20;
+
+  private record Destination(String sink, Address address) {}
 
   private final ProcessorContext<byte[], byte[]> context;
   private final int sender;
   private final Map<Destination, List<Message>> frames = new LinkedHashMap<>();
+  private long bytes;
   private boolean awaited;
 
   Outbox(ProcessorContext<byte[], byte[]> context, int sender) {
@@ -24,12 +29,15 @@ final class Outbox {
     this.sender = sender;
   }
 
-  void add(String sink, int partition, Message message) {
-    frames
-        .computeIfAbsent(new Destination(sink, partition), unused -> new ArrayList<>())
-        .add(message);
-    awaited |= !(message instanceof Message.Batch || message instanceof Message.Deltas);
-    if (message instanceof Message.EpochEnd && sink.equals(Topologies.TO_DELTAS)) {
+  void toTask(String sink, int partition, Message message) {
+    add(new Destination(sink, new Address(sender, partition)), message);
+  }
+
+  void toGroup(long group, Message message) {
+    add(
+        new Destination(Topologies.TO_DELTAS, new Address(sender, Math.toIntExact(group))),
+        message);
+    if (message instanceof Message.EpochEnd) {
       flush();
     }
   }
@@ -38,12 +46,18 @@ final class Outbox {
     long now = context.currentSystemTimeMs();
     frames.forEach(
         (to, messages) -> {
-          byte[] key = new Address(sender, to.partition()).toKey();
+          byte[] key = to.address().toKey();
           for (byte[] fragment : Fragments.split(Frames.encode(messages))) {
             context.forward(new Record<>(key, fragment, now), to.sink());
           }
         });
     frames.clear();
+    bytes = 0;
+  }
+
+  /** Says that somebody waits for the commit of what has been done. */
+  void await() {
+    awaited = true;
   }
 
   /** Commits if somebody waits for a message, which nobody sees before that. */
@@ -51,6 +65,26 @@ final class Outbox {
     if (awaited) {
       context.commit();
       awaited = false;
+    }
+  }
+
+  private void add(Destination destination, Message message) {
+    frames.computeIfAbsent(destination, unused -> new ArrayList<>()).add(message);
+    if (message instanceof Message.Batch batch) {
+      count(batch.rows());
+    } else if (message instanceof Message.Deltas deltas) {
+      count(deltas.rows());
+    } else {
+      await();
+    }
+  }
+
+  private void count(List<WeightedRow> rows) {
+    for (WeightedRow row : rows) {
+      bytes += row.row().footprint();
+    }
+    if (bytes >= MAX_BYTES) {
+      flush();
     }
   }
 }

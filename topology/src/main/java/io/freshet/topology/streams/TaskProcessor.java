@@ -80,6 +80,9 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
       } else {
         wiring.task().receive(message);
       }
+      if (message instanceof Message.Load) {
+        wiring.outbox().await(); // A load beside live views is paced by the committed offset.
+      }
     }
     if (wiring.task().run(new Fuel(FUEL)) && !resumeUnderWay) {
       wiring.sendResume().run();

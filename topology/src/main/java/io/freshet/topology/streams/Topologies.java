@@ -18,6 +18,7 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.StreamPartitioner;
+import org.apache.kafka.streams.processor.TopicNameExtractor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.state.Stores;
 
@@ -31,27 +32,29 @@ final class Topologies {
   private static final String WORKER_TO_EXCHANGE = "worker-to-exchange";
   private static final String MIRROR_STORE = "mirror";
 
+  private final Topics topics;
   private final int partitions;
   private final String operatorStore;
   private final Topology topology = new Topology();
 
-  private Topologies(int partitions) {
-    this.partitions = partitions;
+  private Topologies(Topics topics) {
+    this.topics = topics;
+    this.partitions = topics.partitions();
     this.operatorStore = "operators-" + partitions;
   }
 
   static Topology build(Topics topics, Fetches.Last fetched) {
-    return new Topologies(topics.partitions()).assemble(topics, fetched);
+    return new Topologies(topics).assemble(fetched);
   }
 
-  private Topology assemble(Topics topics, Fetches.Last fetched) {
+  private Topology assemble(Fetches.Last fetched) {
     topology.addSource("changes", topics.changes(), topics.resume());
     topology.addProcessor(MIRROR, () -> new TaskProcessor(this::mirror, fetched), "changes");
     addStore(MIRROR_STORE, MIRROR);
     addSink(TO_RESUME, topics.resume(), MIRROR);
     if (partitions == 1) {
       addStore(operatorStore, MIRROR);
-      addSink(TO_DELTAS, topics.deltas(), MIRROR);
+      addDeltasSink(MIRROR);
       return topology;
     }
     addSink(MIRROR_TO_EXCHANGE, topics.exchange(), MIRROR);
@@ -59,7 +62,7 @@ final class Topologies {
     topology.addProcessor(WORKER, () -> new TaskProcessor(this::worker, fetched), "exchange");
     addStore(operatorStore, WORKER);
     addSink(WORKER_TO_EXCHANGE, topics.exchange(), WORKER);
-    addSink(TO_DELTAS, topics.deltas(), WORKER);
+    addDeltasSink(WORKER);
     return topology;
   }
 
@@ -68,22 +71,19 @@ final class Topologies {
     Store store = open(context, MIRROR_STORE);
     Task task =
         partitions == 1
-            ? new MirrorWithWorker(
-                store, open(context, operatorStore), message -> outbox.add(TO_DELTAS, 0, message))
+            ? new MirrorWithWorker(store, open(context, operatorStore), outbox::toGroup)
             : new Mirror(
-                partitions, store, (to, message) -> outbox.add(MIRROR_TO_EXCHANGE, to, message));
+                partitions, store, (to, message) -> outbox.toTask(MIRROR_TO_EXCHANGE, to, message));
     return new TaskProcessor.Wiring(
-        task, store, outbox, () -> outbox.add(TO_RESUME, 0, new Message.Resume()));
+        task, store, outbox, () -> outbox.toTask(TO_RESUME, 0, new Message.Resume()));
   }
 
   private TaskProcessor.Wiring worker(ProcessorContext<byte[], byte[]> context) {
     int partition = context.taskId().partition();
     Outbox outbox = new Outbox(context, partition);
     Store store = open(context, operatorStore);
-    Exchange exchange = (to, message) -> outbox.add(WORKER_TO_EXCHANGE, to, message);
-    Task task =
-        new Worker(
-            partition, partitions, store, exchange, message -> outbox.add(TO_DELTAS, 0, message));
+    Exchange exchange = (to, message) -> outbox.toTask(WORKER_TO_EXCHANGE, to, message);
+    Task task = new Worker(partition, partitions, store, exchange, outbox::toGroup);
     return new TaskProcessor.Wiring(
         task, store, outbox, () -> exchange.send(partition, new Message.Resume()));
   }
@@ -104,13 +104,19 @@ final class Topologies {
         processor);
   }
 
+  private void addDeltasSink(String processor) {
+    TopicNameExtractor<byte[], byte[]> byAddress =
+        (key, value, context) -> topics.deltas(Address.of(key).receiver());
+    topology.addSink(TO_DELTAS, byAddress, processor);
+  }
+
   @SuppressWarnings({
     "deprecation",
     "removal"
   }) // The partitioner's one abstract method is deprecated.
   private void addSink(String name, String topic, String processor) {
     StreamPartitioner<byte[], byte[]> byAddress =
-        (unused, key, value, count) -> Optional.of(Set.of(Address.of(key).partition()));
+        (unused, key, value, count) -> Optional.of(Set.of(Address.of(key).receiver()));
     topology.addSink(name, topic, byAddress, processor);
   }
 }

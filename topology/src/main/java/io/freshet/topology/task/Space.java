@@ -18,7 +18,8 @@ public enum Space {
   SWEEPS(6),
   FRAGMENTS(7),
   /** The rows of each table, or the operators' state of each generation, under its id. */
-  OWNED(8);
+  OWNED(8),
+  GROUPS(9);
 
   private static final long FORMAT_VERSION = 1;
 

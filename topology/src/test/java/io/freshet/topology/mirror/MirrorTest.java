@@ -6,6 +6,7 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.json.Json;
+import io.freshet.core.refresh.Group;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
 import io.freshet.core.target.Generation;
@@ -16,6 +17,7 @@ import io.freshet.core.value.Unchanged;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.PlannedGeneration;
+import io.freshet.log.definition.PlannedGroup;
 import io.freshet.log.frame.Message;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Expression;
@@ -186,11 +188,12 @@ class MirrorTest {
         String view = "v" + chance.nextInt(1000) % (position == 0 ? 1000 : 4);
         next.removeIf(old -> old.view().name().equals(view));
         long table = mirrors.computeIfAbsent(query.table(), this::startLoad).id();
-        ViewTable shape = new ViewTable(new ViewName(null, view), List.of(), List.of(), List.of());
+        ViewTable shape =
+            new ViewTable(new ViewName(null, view), List.of(), List.of(), List.of(), false, 0);
         String program = Json.write(new Program(query.plan(), "UTC"));
         next.add(
             new PlannedGeneration(
-                new Generation(++lastId, shape), program, "", List.of(table), null));
+                new Generation(++lastId, shape, ""), 0, false, program, "", List.of(table), null));
         queries.put(lastId, query);
       }
       redefine(next);
@@ -205,7 +208,14 @@ class MirrorTest {
       loads.keySet().retainAll(mirrors.values());
       cluster.send(
           new Message.Define(
-              new Definition("", partitions, lastId, List.copyOf(mirrors.values()), next)));
+              new Definition(
+                  "",
+                  partitions,
+                  lastId,
+                  List.copyOf(mirrors.values()),
+                  List.of(),
+                  List.of(new PlannedGroup(0, Group.DEFAULT, List.of())),
+                  next)));
     }
 
     MirroredTable startLoad(Table table) {
@@ -264,7 +274,7 @@ class MirrorTest {
       history.put(
           ++position,
           Map.of(KEYED, List.copyOf(rows.get(KEYED)), COUNTED, List.copyOf(rows.get(COUNTED))));
-      cluster.send(new Message.Commit(position, Instant.EPOCH.plusSeconds(position)));
+      cluster.send(new Message.Commit(position, Instant.EPOCH.plusSeconds(position), false));
       loads.forEach(
           (table, left) -> {
             if (left.isEmpty()) {

@@ -3,6 +3,7 @@ package io.freshet.postgres.catalog;
 import io.freshet.core.catalog.Catalog;
 import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Relation;
+import io.freshet.core.catalog.TableName;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
 import io.freshet.postgres.Connections;
@@ -180,6 +181,11 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
   @Override
   public List<MaterializedView> materializedViews() {
     return session.call("list the materialized views", MaterializedViews::list);
+  }
+
+  @Override
+  public List<TableName> relationsRead(String query) {
+    throw new UnsupportedOperationException();
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
+import io.freshet.core.source.Snapshot;
 import io.freshet.core.source.Source;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
@@ -170,6 +171,11 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public Set<TableName> interrupted(List<Table> published) {
+    return Set.of();
+  }
+
+  @Override
   public Cut begin(String pipelineId) {
     streams.forEach(DebeziumStream::close);
     // The id is recorded last, so that no crash leaves it on a slot that is not this one.
@@ -277,6 +283,21 @@ public final class PostgresSource implements Source {
           }
           addedTables.clear();
         });
+  }
+
+  @Override
+  public List<FreshetException> diagnose(List<Table> tables, boolean mayAlter) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Snapshot snapshot() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public List<String> destroy() {
+    throw new UnsupportedOperationException();
   }
 
   @Override

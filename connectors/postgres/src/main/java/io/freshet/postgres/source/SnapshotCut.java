@@ -1,6 +1,7 @@
 package io.freshet.postgres.source;
 
 import io.freshet.core.catalog.Catalog;
+import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.RetriableException;
@@ -14,7 +15,10 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
@@ -168,6 +172,16 @@ final class SnapshotCut implements Cut {
         close();
       }
     }
+  }
+
+  @Override
+  public Instant time() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void query(String sql, List<Column> columns, Duration timeout, Consumer<Row> rows) {
+    throw new UnsupportedOperationException();
   }
 
   @Override

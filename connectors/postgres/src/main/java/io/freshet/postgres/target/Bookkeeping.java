@@ -165,7 +165,7 @@ final class Bookkeeping {
         SELECT pipeline_id, log_offset, epoch, source_position
         FROM _freshet.checkpoint WHERE pipeline = ?
         """,
-        row -> new Checkpoint(row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4)),
+        row -> new Checkpoint(row.getString(1), 0, row.getLong(2), row.getLong(3), row.getLong(4)),
         pipeline);
   }
 
@@ -190,7 +190,7 @@ final class Bookkeeping {
   List<Generation> generations() throws SQLException {
     return session.query(
         "SELECT id, definition FROM _freshet.generations WHERE pipeline = ? ORDER BY id",
-        row -> new Generation(row.getLong(1), Json.read(row.getString(2), ViewTable.class)),
+        row -> new Generation(row.getLong(1), Json.read(row.getString(2), ViewTable.class), ""),
         pipeline);
   }
 

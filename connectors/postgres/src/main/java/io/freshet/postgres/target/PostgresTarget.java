@@ -4,10 +4,14 @@ import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
+import io.freshet.core.refresh.Group;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Target;
+import io.freshet.core.target.TargetSnapshot;
 import io.freshet.core.target.TargetState;
 import io.freshet.core.target.TargetTransaction;
+import io.freshet.core.target.ViewName;
+import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewTable;
 import io.freshet.postgres.Connections;
 import java.sql.SQLException;
@@ -15,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A PostgreSQL database that holds views' tables. It may be the source itself. */
 public final class PostgresTarget implements Target {
@@ -49,7 +54,7 @@ public final class PostgresTarget implements Target {
   }
 
   @Override
-  public Optional<TargetState> state() {
+  public Optional<TargetState> state(long group) {
     return alone(
         open -> {
           open.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
@@ -64,6 +69,7 @@ public final class PostgresTarget implements Target {
                   checkpoint.get(),
                   bookkeeping.generations(),
                   new Staging(open, pipeline).generations(),
+                  Set.of(),
                   bookkeeping.views()));
         });
   }
@@ -98,6 +104,56 @@ public final class PostgresTarget implements Target {
         ErrorCode.FENCED,
         "another writer has moved the target's checkpoint of the pipeline " + pipeline,
         "Run one instance for each name, or give this one another --name.");
+  }
+
+  @Override
+  public String label() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public List<FreshetException> diagnose(List<ViewTable> tables) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public List<Checkpoint> checkpoints() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public List<ViewRecord> views() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void register(Map<ViewName, Group> kept) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void retire(long group) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void drop(List<ViewName> views, boolean preserveTables) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public TargetSnapshot snapshot(long group) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void destroy() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void checkDrop(List<ViewName> views, boolean preserveTables) {
+    throw new UnsupportedOperationException();
   }
 
   @Override

@@ -1,11 +1,14 @@
 package io.freshet.postgres.target;
 
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewRecord;
+import io.freshet.core.target.Written;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -64,7 +67,7 @@ final class PostgresTransaction implements TargetTransaction {
   }
 
   @Override
-  public void publish(Generation generation) {
+  public Written publish(Generation generation, Instant committedAt, boolean truncate) {
     writers.remove(generation.id());
     write(
         generation,
@@ -72,23 +75,26 @@ final class PostgresTransaction implements TargetTransaction {
           session.scanning(() -> new Publisher(session, pipeline, generation).publish());
           staging.drop(generation.id());
         });
+    return Written.NOTHING;
   }
 
   @Override
-  public void applyStaged(Generation generation) {
+  public Written applyStaged(Generation generation, Instant committedAt) {
     write(
         generation,
         () -> {
           writer(generation).applyStaged(staging, generation.id());
           staging.drop(generation.id());
         });
+    return Written.NOTHING;
   }
 
   @Override
-  public void apply(Generation generation, List<WeightedRow> deltas) {
+  public Written apply(Generation generation, List<WeightedRow> deltas, Instant committedAt) {
     if (!deltas.isEmpty()) {
       write(generation, () -> writer(generation).apply(deltas));
     }
+    return Written.NOTHING;
   }
 
   @Override
@@ -114,6 +120,11 @@ final class PostgresTransaction implements TargetTransaction {
         });
     usable = false;
     ended = true;
+  }
+
+  @Override
+  public void log(List<RefreshRecord> refreshes) {
+    throw new UnsupportedOperationException();
   }
 
   @Override

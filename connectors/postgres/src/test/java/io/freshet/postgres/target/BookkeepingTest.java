@@ -47,16 +47,18 @@ class BookkeepingTest extends TargetFixture {
 
     try (Target again = open("shop");
         Target other = open("other")) {
-      assertThat(again.state())
+      assertThat(again.state(0))
           .contains(
-              new TargetState(checkpoint, List.of(generation), Set.of(generation.id()), views));
-      assertThat(other.state()).isEmpty();
+              new TargetState(
+                  checkpoint, List.of(generation), Set.of(generation.id()), Set.of(), views));
+      assertThat(other.state(0)).isEmpty();
     }
     assertThat(lines("SELECT name, state, epoch, error FROM _freshet.views ORDER BY 1"))
         .containsExactly("v|loading|0|null", "w|failed|9|it's");
 
     commit(transaction -> transaction.forget(generation));
-    assertThat(target.state()).contains(new TargetState(checkpoint, List.of(), Set.of(), views));
+    assertThat(target.state(0))
+        .contains(new TargetState(checkpoint, List.of(), Set.of(), Set.of(), views));
   }
 
   @Test
@@ -69,12 +71,12 @@ class BookkeepingTest extends TargetFixture {
           transaction.stage(generation, List.of(row(1, 2L)));
           transaction.record(List.of(new ViewRecord(name, ViewState.LIVE, 1, 5, null, null, null)));
         });
-    checkpoint = new Checkpoint("two", 0, 0, 0);
+    checkpoint = new Checkpoint("two", 0, 0, 0, 0);
     target.reset(checkpoint);
 
     ViewRecord record = new ViewRecord(name, ViewState.LIVE, 0, 0, null, null, null);
-    assertThat(target.state())
-        .contains(new TargetState(checkpoint, List.of(), Set.of(), List.of(record)));
+    assertThat(target.state(0))
+        .contains(new TargetState(checkpoint, List.of(), Set.of(), Set.of(), List.of(record)));
     assertThat(lines("TABLE v")).containsExactly("1");
     publish(generation, row(1, 3L));
     assertThat(lines("TABLE v")).containsExactly("3");
@@ -94,10 +96,10 @@ class BookkeepingTest extends TargetFixture {
     Generation generation = view(List.of(0), ID);
     try (TargetTransaction transaction = target.begin(checkpoint, next())) {
       transaction.track(generation);
-      transaction.publish(generation);
+      transaction.publish(generation, Instant.EPOCH, false);
     }
-    assertThat(target.state())
-        .contains(new TargetState(checkpoint, List.of(), Set.of(), List.of()));
+    assertThat(target.state(0))
+        .contains(new TargetState(checkpoint, List.of(), Set.of(), Set.of(), List.of()));
     assertThat(database.value("SELECT to_regclass('v')")).isNull();
   }
 
@@ -111,7 +113,7 @@ class BookkeepingTest extends TargetFixture {
           SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity
           WHERE datname = current_database() AND application_name LIKE 'freshet%'
           """);
-      assertThatThrownBy(() -> transaction.apply(generation, List.of(row(1, 1L))))
+      assertThatThrownBy(() -> transaction.apply(generation, List.of(row(1, 1L)), Instant.EPOCH))
           .isInstanceOf(RetriableException.class);
     }
     apply(generation, row(1, 1L));
@@ -124,7 +126,7 @@ class BookkeepingTest extends TargetFixture {
     List<CompletableFuture<Void>> starts = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
       Target other = open("p" + i);
-      assertThat(other.state()).isEmpty();
+      assertThat(other.state(0)).isEmpty();
       starts.add(
           CompletableFuture.runAsync(
               () -> {
@@ -141,15 +143,17 @@ class BookkeepingTest extends TargetFixture {
   @Test
   void refusesALaterFormat() {
     database.execute("UPDATE _freshet.format SET version = 99");
-    assertFails(ErrorCode.FORMAT_UNKNOWN, "99", target::state);
+    assertFails(ErrorCode.FORMAT_UNKNOWN, "99", () -> target.state(0));
     assertFails(ErrorCode.FORMAT_UNKNOWN, "99", () -> target.reset(checkpoint));
   }
 
   @Test
   void checkCreatesNothing() {
     database.execute("DROP SCHEMA _freshet CASCADE");
-    target.check(List.of(new ViewTable(new ViewName("s", "v"), List.of(ID), List.of(), List.of())));
-    assertThat(target.state()).isEmpty();
+    target.check(
+        List.of(
+            new ViewTable(new ViewName("s", "v"), List.of(ID), List.of(), List.of(), false, 0)));
+    assertThat(target.state(0)).isEmpty();
     assertThat(lines("SELECT FROM pg_namespace WHERE nspname IN ('s', '_freshet')")).isEmpty();
   }
 
@@ -212,7 +216,10 @@ class BookkeepingTest extends TargetFixture {
           () -> other.check(List.of(generation.table())));
       other.reset(checkpoint);
       try (TargetTransaction transaction = other.begin(checkpoint, next())) {
-        assertRefused(generation, "pipeline shop", () -> transaction.publish(generation));
+        assertRefused(
+            generation,
+            "pipeline shop",
+            () -> transaction.publish(generation, Instant.EPOCH, false));
       }
     }
     assertThat(lines("TABLE v")).containsExactly("1");
@@ -227,7 +234,9 @@ class BookkeepingTest extends TargetFixture {
             new ViewName("public", "v"),
             List.of(ID),
             List.of(),
-            List.of(new ViewTable.Index("taken", false, "(id)")));
+            List.of(new ViewTable.Index("taken", false, "(id)")),
+            false,
+            0);
     assertFails(ErrorCode.BAD_VIEWS_FILE, "share", () -> target.check(List.of(plain, qualified)));
     assertFails(ErrorCode.TABLE_NOT_OURS, "public.taken", () -> target.check(List.of(qualified)));
   }
@@ -260,7 +269,7 @@ class BookkeepingTest extends TargetFixture {
       limited.reset(checkpoint);
       try (TargetTransaction transaction = limited.begin(checkpoint, next())) {
         transaction.stage(generation, List.of(row(1, 1L)));
-        transaction.publish(generation);
+        transaction.publish(generation, Instant.EPOCH, false);
         transaction.commit();
       }
     }

@@ -13,6 +13,7 @@ import io.freshet.core.value.ArrayValue;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,7 +98,7 @@ class PublishTest extends TargetFixture {
     commit(
         transaction -> {
           transaction.stage(second, List.of(row(1, 2L)));
-          transaction.publish(second);
+          transaction.publish(second, Instant.EPOCH, false);
           assertThat(lines("TABLE v")).containsExactly("1");
         });
     assertThat(lines("TABLE v")).containsExactly("2");
@@ -175,14 +176,14 @@ class PublishTest extends TargetFixture {
     for (String order : List.of("id DESC", "id NULLS FIRST")) {
       List<ViewTable.Index> indexes =
           List.of(unnamed, new ViewTable.Index("by id", true, "(" + order + ")"));
-      ViewTable table = new ViewTable(name, columns, List.of(0), indexes);
+      ViewTable table = new ViewTable(name, columns, List.of(0), indexes, false, 0);
       target.check(List.of(table));
       publish(generation(table), row(1, 1L, "{}"));
       assertThat(lines(definitions))
           .containsExactly(
               "USING btree (" + order + ")", "USING gin (tags) WHERE (tags ? 'a'::text)");
     }
-    publish(generation(new ViewTable(name, columns, List.of(0), List.of())));
+    publish(generation(new ViewTable(name, columns, List.of(0), List.of(), false, 0)));
     assertThat(lines(definitions)).isEmpty();
   }
 

@@ -14,6 +14,7 @@ import io.freshet.core.value.ArrayValue;
 import io.freshet.core.value.Bytes;
 import io.freshet.core.value.Type;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -53,7 +54,8 @@ class RowsTest extends TargetFixture {
       List<WeightedRow> before = shown;
       int route = random.nextInt(3);
       if (route == 0) {
-        commit(transaction -> transaction.apply(generation, difference(before, rows)));
+        commit(
+            transaction -> transaction.apply(generation, difference(before, rows), Instant.EPOCH));
       } else {
         List<WeightedRow> start = route == 1 ? before : List.of();
         commit(transaction -> transaction.stage(generation, difference(start, passing)));
@@ -61,9 +63,9 @@ class RowsTest extends TargetFixture {
             transaction -> {
               transaction.stage(generation, difference(passing, rows));
               if (route == 1) {
-                transaction.applyStaged(generation);
+                transaction.applyStaged(generation, Instant.EPOCH);
               } else {
-                transaction.publish(generation);
+                transaction.publish(generation, Instant.EPOCH, false);
               }
             });
       }
@@ -77,7 +79,7 @@ class RowsTest extends TargetFixture {
       assertThat(lines("SELECT id, name, amount FROM v"))
           .as("round %d", round)
           .containsExactlyInAnyOrderElementsOf(expected);
-      assertThat(target.state().orElseThrow().staged()).isEmpty();
+      assertThat(target.state(0).orElseThrow().staged()).isEmpty();
     }
   }
 
@@ -147,7 +149,7 @@ class RowsTest extends TargetFixture {
       deltas.add(row(1, id + 2500, wide + "y"));
       deltas.add(row(-1, id, wide));
     }
-    commit(transaction -> transaction.apply(generation, deltas));
+    commit(transaction -> transaction.apply(generation, deltas, Instant.EPOCH));
     assertThat(lines("SELECT min(id), max(id), count(*), min(length(name)) FROM v"))
         .containsExactly("2500|7499|5000|4001");
   }
@@ -205,7 +207,7 @@ class RowsTest extends TargetFixture {
     commit(
         transaction -> {
           transaction.stage(generation, List.of(row(-1, 1L, "a", null), row(1, 1L, "a", ONE)));
-          transaction.applyStaged(generation);
+          transaction.applyStaged(generation, Instant.EPOCH);
         });
     publish(generation, row(1, 1L, "a", ONE_AGAIN));
     assertThat(lines("SELECT amount FROM v")).containsExactly("1.00");
@@ -236,7 +238,7 @@ class RowsTest extends TargetFixture {
     assertRefused(
         generation,
         "someone else",
-        () -> commit(transaction -> transaction.applyStaged(generation)));
+        () -> commit(transaction -> transaction.applyStaged(generation, Instant.EPOCH)));
   }
 
   @ParameterizedTest
@@ -257,7 +259,7 @@ class RowsTest extends TargetFixture {
     apply(generation, row(1, 1L, "a", ONE));
     database.execute(sql);
     assertRefused(generation, words, () -> apply(generation, row(1, 2L, "a", ONE)));
-    assertThat(target.state().orElseThrow().checkpoint()).isEqualTo(checkpoint);
+    assertThat(target.state(0).orElseThrow().checkpoint()).isEqualTo(checkpoint);
   }
 
   @Test
@@ -268,7 +270,7 @@ class RowsTest extends TargetFixture {
       assertRefused(
           generation,
           "1 of 1 rows",
-          () -> transaction.apply(generation, List.of(row(-1, 1L), row(1, 2L))));
+          () -> transaction.apply(generation, List.of(row(-1, 1L), row(1, 2L)), Instant.EPOCH));
       assertThatThrownBy(transaction::commit).isInstanceOf(IllegalStateException.class);
     }
     assertThat(lines("TABLE v")).isEmpty();

@@ -19,6 +19,7 @@ import io.freshet.core.target.ViewTable;
 import io.freshet.core.value.Type;
 import io.freshet.testing.PostgresServer;
 import io.freshet.testing.TestDatabase;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -34,7 +35,7 @@ abstract class TargetFixture {
 
   final TestDatabase database = PostgresServer.shared().createDatabase();
   final Target target = open("shop");
-  Checkpoint checkpoint = new Checkpoint("one", 0, 0, 0);
+  Checkpoint checkpoint = new Checkpoint("one", 0, 0, 0, 0);
   private long generations;
 
   @BeforeEach
@@ -54,16 +55,18 @@ abstract class TargetFixture {
 
   /** A new generation of the view {@code v}. */
   Generation view(List<Integer> key, Column... columns) {
-    return generation(new ViewTable(new ViewName(null, "v"), List.of(columns), key, List.of()));
+    return generation(
+        new ViewTable(new ViewName(null, "v"), List.of(columns), key, List.of(), false, 0));
   }
 
   Generation generation(ViewTable table) {
-    return new Generation(++generations, table);
+    return new Generation(++generations, table, "");
   }
 
   Checkpoint next() {
     return new Checkpoint(
         checkpoint.pipelineId(),
+        0,
         checkpoint.offset() + 3,
         checkpoint.epoch() + 1,
         checkpoint.position() + 7);
@@ -82,12 +85,12 @@ abstract class TargetFixture {
         transaction -> {
           transaction.track(generation);
           transaction.stage(generation, List.of(rows));
-          transaction.publish(generation);
+          transaction.publish(generation, Instant.EPOCH, false);
         });
   }
 
   void apply(Generation generation, WeightedRow... rows) {
-    commit(transaction -> transaction.apply(generation, List.of(rows)));
+    commit(transaction -> transaction.apply(generation, List.of(rows), Instant.EPOCH));
   }
 
   static WeightedRow row(long weight, @Nullable Object... values) {

@@ -28,6 +28,13 @@ public interface Catalog {
   List<Column> describe(String query);
 
   /**
+   * The relations that hold the rows which a query reads, as far as the source can tell without
+   * running it: through plain views, but not through the bodies of functions that it must call. A
+   * partition counts as its root.
+   */
+  List<TableName> relationsRead(String query);
+
+  /**
    * The source's own reading of a literal, in the spelling of {@code ValueText}.
    *
    * @throws QueryRejectedException if the text is not a value of the type

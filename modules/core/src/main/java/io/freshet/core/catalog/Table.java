@@ -28,6 +28,11 @@ public record Table(
     return version.startsWith(earlier.version);
   }
 
+  /** The table as a stream is told of one that is only watched. */
+  public Table withoutColumns() {
+    return new Table(name, List.of(), List.of(), List.of(), version);
+  }
+
   /** The place of a column, or -1. */
   public int indexOf(String column) {
     for (int i = 0; i < columns.size(); i++) {

@@ -3,6 +3,8 @@ package io.freshet.core.source;
 import io.freshet.core.catalog.Catalog;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +26,12 @@ public interface Source extends AutoCloseable {
   void check(List<Table> tables, boolean mayAlter);
 
   /**
+   * Every fault that {@link #check} could find, and not just the first. A pipeline of this name
+   * that is running is none.
+   */
+  List<FreshetException> diagnose(List<Table> tables, boolean mayAlter);
+
+  /**
    * Makes the log carry the changes of just these tables. A table whose writes this would break is
    * altered if that is allowed, and else left out.
    *
@@ -40,6 +48,12 @@ public interface Source extends AutoCloseable {
   boolean canResume(String pipelineId, Position position);
 
   /**
+   * Those of the tables, which were all published for this pipeline, whose changes the log may have
+   * lacked at some time since. Ask before {@link #publish}, which starts their record anew.
+   */
+  Set<TableName> interrupted(List<Table> published);
+
+  /**
    * Starts holding the log for a pipeline, in place of any held under our name. Call it after
    * {@link #publish}.
    *
@@ -50,7 +64,14 @@ public interface Source extends AutoCloseable {
   /** The published tables as they are now, while the log that is held stays as it is. */
   Cut cut();
 
-  /** Sends the listener each transaction after a position, from a thread of the stream's own. */
+  /** The source as it is now. Unlike a cut, it waits for nothing and needs no slot. */
+  Snapshot snapshot();
+
+  /**
+   * Sends the listener each transaction after a position, from a thread of the stream's own. A
+   * table that is given without columns is only watched: its changes have empty rows, and none is a
+   * misfit.
+   */
   ChangeStream stream(Position after, List<Table> tables, ChangeListener listener);
 
   /**
@@ -64,6 +85,13 @@ public interface Source extends AutoCloseable {
 
   /** Removes what {@link #publish} and {@link #begin} created through this object, and no more. */
   void abandon();
+
+  /**
+   * Removes all that is held under this pipeline's name, unless somebody is reading it.
+   *
+   * @return what was removed, such as "the replication slot freshet"
+   */
+  List<String> destroy();
 
   @Override
   void close();

@@ -1,34 +1,83 @@
 package io.freshet.core.target;
 
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.refresh.Group;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
- * A target, as one pipeline sees it. One thread uses it at a time. It connects again after a {@link
+ * A target, as one pipeline sees it. One thread uses it at a time, and groups that are written at
+ * once each have their own. It connects when it is first used, and again after a {@link
  * RetriableException}.
  */
 public interface Target extends AutoCloseable {
+  /** Names the database, alike at every start and without a user or a password. */
+  String label();
+
   /**
-   * Checks that we may create these tables and our own, and that no table of such a name belongs to
-   * someone else. Changes nothing.
+   * Checks that we may create these tables and our own, that no table of such a name belongs to
+   * someone else, and that each prebuilt one is there and fits. Changes nothing.
    */
   void check(List<ViewTable> tables);
 
-  /** What the target remembers; empty if this pipeline's name is new to it. Changes nothing. */
-  Optional<TargetState> state();
+  /** Every fault that {@link #check} could find, and not just the first. */
+  List<FreshetException> diagnose(List<ViewTable> tables);
+
+  /** Those of all groups under this pipeline's name. Changes nothing. */
+  List<Checkpoint> checkpoints();
+
+  /** The records of all the pipeline's views, orphaned ones too. Changes nothing. */
+  List<ViewRecord> views();
+
+  /** What the target remembers of a group; empty if that has no checkpoint. Changes nothing. */
+  Optional<TargetState> state(long group);
 
   /**
-   * Starts over at a checkpoint: forgets all generations and their staged rows, and sets each
-   * view's generation and epoch to 0. The views' tables stay, and stay ours.
+   * Records that just these views are kept, and how. One without a record, or with an orphaned one,
+   * becomes loading; all that are not given become orphaned. Records that would not change are not
+   * touched, since other groups may be writing them.
    */
+  void register(Map<ViewName, Group> kept);
+
+  /** Starts a group, or starts it over, at a checkpoint and with no generations. */
   void reset(Checkpoint start);
 
   /**
-   * Starts a transaction that moves the checkpoint.
+   * Forgets a group's checkpoint, generations and staged rows. Its views' tables and records stay.
+   */
+  void retire(long group);
+
+  /**
+   * Forgets views with their generations, and drops their tables and tables of deltas, all or
+   * nothing. A prebuilt table is never dropped. Nothing writes to their tables meanwhile.
+   *
+   * @param preserveTables whether the tables stay, as the user's own
+   * @throws FreshetException with {@link ErrorCode#TABLE_IN_USE} if something depends on a table
+   */
+  void drop(List<ViewName> views, boolean preserveTables);
+
+  /**
+   * Throws what {@link #drop} would throw as things stand. It changes nothing, and locks nothing.
+   */
+  void checkDrop(List<ViewName> views, boolean preserveTables);
+
+  /**
+   * Starts a transaction that moves a group's checkpoint.
    *
    * @throws FreshetException with {@link ErrorCode#FENCED} if the checkpoint is not at {@code from}
    */
   TargetTransaction begin(Checkpoint from, Checkpoint to);
+
+  /** Opens a view of one group as it stands now. This object is busy until that is closed. */
+  TargetSnapshot snapshot(long group);
+
+  /**
+   * Retires every group and orphans every view, so that a later pipeline of this name may take the
+   * tables over. Where there never was such a pipeline, it changes nothing.
+   */
+  void destroy();
 
   @Override
   void close();

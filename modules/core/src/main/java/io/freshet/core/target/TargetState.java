@@ -4,13 +4,16 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * All that a target remembers of a pipeline.
+ * All that a target remembers of one refresh group.
  *
  * @param generations those that it has tracked from their first delta
- * @param staged the ids of the generations that have rows in staging
+ * @param staged the ids of those that have rows in staging
+ * @param published the ids of those that have been published since they were last tracked
+ * @param views the records of all the pipeline's views, whatever their group
  */
 public record TargetState(
     Checkpoint checkpoint,
     List<Generation> generations,
     Set<Long> staged,
+    Set<Long> published,
     List<ViewRecord> views) {}

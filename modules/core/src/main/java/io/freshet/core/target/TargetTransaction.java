@@ -1,15 +1,20 @@
 package io.freshet.core.target;
 
+import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.row.WeightedRow;
+import java.time.Instant;
 import java.util.List;
 
 /**
  * One atomic write to a target. Closing it before {@link #commit} rolls it back. A method that
  * touches a view's table throws {@link ViewRefusedException} if that table alone is at fault; the
  * transaction is then good for nothing but closing.
+ *
+ * <p>Where a view keeps its deltas, each change to its table is also written to the table of
+ * deltas, with the new checkpoint's epoch and the given commit time.
  */
 public interface TargetTransaction extends AutoCloseable {
-  /** Remembers a generation from now on. */
+  /** Remembers a generation as one of this group's, with nothing staged and not yet published. */
   void track(Generation generation);
 
   /** Forgets a generation and its staged rows. The view's table stays. */
@@ -19,19 +24,24 @@ public interface TargetTransaction extends AutoCloseable {
   void stage(Generation generation, List<WeightedRow> deltas);
 
   /**
-   * Makes the table hold just the sum of the staged deltas, and empties the staging. It creates or
-   * reshapes the table as needed, and writes only the difference where the shape is the same.
+   * Makes the table hold just the sum of the staged deltas, whatever anyone has done to its rows,
+   * and empties the staging. It creates or reshapes the table as needed.
+   *
+   * @param truncate whether to empty the table and load it, instead of writing the difference
    */
-  void publish(Generation generation);
+  Written publish(Generation generation, Instant committedAt, boolean truncate);
 
   /** Adds the sum of the staged deltas to the table, and empties the staging. */
-  void applyStaged(Generation generation);
+  Written applyStaged(Generation generation, Instant committedAt);
 
   /** Adds deltas to the table. No row comes twice. */
-  void apply(Generation generation, List<WeightedRow> deltas);
+  Written apply(Generation generation, List<WeightedRow> deltas, Instant committedAt);
 
   /** Writes the records of these views, in place of their earlier ones. */
   void record(List<ViewRecord> views);
+
+  /** Adds to the history, and lets each of these views' oldest entries go past a bound. */
+  void log(List<RefreshRecord> refreshes);
 
   void commit();
 

@@ -1,16 +1,47 @@
 package io.freshet.log.definition;
 
+import io.freshet.core.target.ViewName;
 import java.util.List;
+import java.util.Optional;
 
 /**
- * The tables and generations that a pipeline keeps.
+ * The tables, groups and generations that a pipeline keeps.
  *
  * @param pipelineId random, and fixed for the life of the pipeline's topics
- * @param lastId the greatest id that a table or a generation has ever had
+ * @param lastId the greatest id that a table, a group or a generation has ever had
  */
 public record Definition(
     String pipelineId,
     int partitions,
     long lastId,
     List<MirroredTable> tables,
-    List<PlannedGeneration> generations) {}
+    List<WatchedTable> watched,
+    List<PlannedGroup> groups,
+    List<PlannedGeneration> generations) {
+
+  /** That of a pipeline which has just been created. */
+  public static Definition blank(String pipelineId, int partitions) {
+    return new Definition(pipelineId, partitions, 0, List.of(), List.of(), List.of(), List.of());
+  }
+
+  public Optional<PlannedGroup> group(long id) {
+    return groups.stream().filter(group -> group.id() == id).findAny();
+  }
+
+  public PlannedGroup groupOf(PlannedGeneration generation) {
+    return group(generation.group()).orElseThrow();
+  }
+
+  public List<PlannedGeneration> generationsOf(PlannedGroup group) {
+    return generations.stream().filter(generation -> generation.group() == group.id()).toList();
+  }
+
+  public Optional<PlannedGeneration> generationOf(ViewName view) {
+    return generations.stream().filter(generation -> generation.view().equals(view)).findAny();
+  }
+
+  /** Those that the topology computes. */
+  public List<PlannedGeneration> fastGenerations() {
+    return generations.stream().filter(generation -> !groupOf(generation).isComplete()).toList();
+  }
+}

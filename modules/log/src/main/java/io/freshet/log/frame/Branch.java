@@ -17,7 +17,9 @@ enum Branch {
   RESUME,
   START,
   DELTAS,
-  EPOCH_END;
+  EPOCH_END,
+  RUN,
+  READERS;
 
   static final List<Branch> IN_ORDER = List.of(values());
 

@@ -29,21 +29,32 @@ public sealed interface Message {
   /** Changes to one table, in the source's order. */
   record Changes(long table, List<Change> changes) implements Message {}
 
-  /** The changes so far are whole source transactions, up to this one. */
-  record Commit(long position, Instant time) implements Message {}
+  /**
+   * The changes so far are whole source transactions, up to this position.
+   *
+   * @param marked whether every group's log is to have this epoch's end
+   */
+  record Commit(long position, Instant time, boolean marked) implements Message {}
 
   /**
    * Where capture goes on if this is the last frame that it wrote.
    *
    * @param position the end of the last whole transaction
-   * @param loading the tables whose mirrors are not whole, and which are loaded anew after a crash
+   * @param loading the tables whose mirrors are not whole, or whose watch has not begun; they get
+   *     new ids after a crash
    * @param transaction the id of the one after the position, if {@code sent} is not empty
    * @param sent by table, how many of that transaction's changes the topic already has
+   * @param changed by watched table, the position of its last change
    */
-  record Bookmark(Position position, List<Long> loading, long transaction, Map<Long, Long> sent)
+  record Bookmark(
+      Position position,
+      List<Long> loading,
+      long transaction,
+      Map<Long, Long> sent,
+      Map<Long, Long> changed)
       implements Message {
     public Bookmark withLoading(List<Long> tables) {
-      return new Bookmark(position, tables, transaction, sent);
+      return new Bookmark(position, tables, transaction, sent, changed);
     }
   }
 
@@ -68,17 +79,17 @@ public sealed interface Message {
   /** A task's call to itself to go on with work that it put off. */
   record Resume() implements Message {}
 
-  // The deltas topic, from the topology to the sink writer.
+  // A group's log, from the topology or a complete refresh to the sink writer.
 
-  /** Comes in the generation's first epoch, before its first delta. */
+  /** Comes before the generation's first delta. Whatever came for it before no longer counts. */
   record Start(Generation generation) implements Message {}
 
   /** Deltas of the epoch that the next {@link EpochEnd} ends. */
   record Deltas(long generation, List<WeightedRow> rows) implements Message {}
 
   /**
-   * An epoch is whole. A generation that it does not list has ended for good. In the deltas topic
-   * it is the last message of its frame, so that a checkpoint can lie just after it.
+   * An epoch is whole. A generation that it does not list has ended for good. In a group's log it
+   * is the last message of its frame, so that a checkpoint can lie just after it.
    */
   record EpochEnd(long epoch, Commit commit, List<Standing> generations) implements Message {}
 
@@ -89,4 +100,37 @@ public sealed interface Message {
    * @param error what the source would raise for the view's query, if anything
    */
   record Standing(long generation, boolean filled, @Nullable String error) {}
+
+  /**
+   * Describes a complete refresh. It shares its frame with the {@link EpochEnd} that ends it.
+   *
+   * @param firstOffset where the refresh starts in the log
+   * @param startedAt in milliseconds since 1970
+   * @param queryMillis by generation, how long its query took
+   * @param truncate whether the tables are to be emptied and loaded
+   */
+  record Run(
+      long firstOffset,
+      String reason,
+      long startedAt,
+      Map<Long, Long> queryMillis,
+      boolean truncate)
+      implements Message {}
+
+  // The readers topic, of which only the last message counts.
+
+  /**
+   * Who reads the groups' logs.
+   *
+   * @param instance the data directory that ran the topology last
+   */
+  record Readers(String instance, List<Reader> readers) implements Message {}
+
+  /**
+   * One target's place in one group's log.
+   *
+   * @param offset that of its checkpoint
+   * @param heldBytes how much the log has grown since it last moved
+   */
+  record Reader(String topic, String target, long offset, long heldBytes) {}
 }

@@ -51,6 +51,8 @@ final class MessageReader {
       case START -> new Message.Start(json(Generation.class));
       case DELTAS -> new Message.Deltas(in.readLong(), array(this::weightedRow));
       case EPOCH_END -> new Message.EpochEnd(in.readLong(), commit(), array(this::standing));
+      case RUN -> json(Message.Run.class);
+      case READERS -> json(Message.Readers.class);
     };
   }
 
@@ -60,7 +62,8 @@ final class MessageReader {
   }
 
   private Message.Commit commit() throws IOException {
-    return new Message.Commit(in.readLong(), Instant.EPOCH.plus(in.readLong(), ChronoUnit.MICROS));
+    return new Message.Commit(
+        in.readLong(), Instant.EPOCH.plus(in.readLong(), ChronoUnit.MICROS), in.readBoolean());
   }
 
   private Message.Standing standing() throws IOException {

@@ -60,6 +60,10 @@ final class MessageWriter {
       branch(Branch.DELTAS);
       out.writeLong(deltas.generation());
       array(deltas.rows(), this::weightedRow);
+    } else if (message instanceof Message.Run run) {
+      json(Branch.RUN, run);
+    } else if (message instanceof Message.Readers readers) {
+      json(Branch.READERS, readers);
     } else {
       Message.EpochEnd end = (Message.EpochEnd) message;
       branch(Branch.EPOCH_END);
@@ -87,6 +91,7 @@ final class MessageWriter {
   private void commit(Message.Commit commit) throws IOException {
     out.writeLong(commit.position());
     out.writeLong(ChronoUnit.MICROS.between(Instant.EPOCH, commit.time()));
+    out.writeBoolean(commit.marked());
   }
 
   private void standing(Message.Standing standing) throws IOException {

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -100,26 +102,40 @@ public final class FrameReader implements AutoCloseable {
     return consumer.currentLag(partition).orElse(0) > 1;
   }
 
-  /**
-   * The last message of the topic's last frame. It looks back from the end in growing steps. Fence
-   * the writer first, or this may be outdated at once.
-   */
+  /** The offset before which all has been read. */
+  public long position() {
+    return KafkaFaults.calling(cluster, () -> consumer.position(partition));
+  }
+
+  /** Hands over the frames that lie between two offsets. */
+  public void read(long from, long to, Consumer<Frame> frames) {
+    seek(from);
+    while (position() < to) {
+      poll(Duration.ofMillis(20)).stream()
+          .filter(frame -> frame.nextOffset() <= to)
+          .forEach(frames);
+    }
+  }
+
+  /** The last message of {@link #lastFrame}. */
   public Optional<Message> last() {
+    return lastFrame().map(Frame::messages).map(messages -> messages.get(messages.size() - 1));
+  }
+
+  /**
+   * The topic's last frame. It looks back from the end in growing steps. Fence the writer first, or
+   * this may be outdated at once.
+   */
+  public Optional<Frame> lastFrame() {
     long start = startOffset();
     long end = endOffset();
     long from = end;
     for (long step = 8; from > start; step *= 4) {
       from = Math.max(start, end - step);
-      seek(from);
-      Frame last = null;
-      while (KafkaFaults.calling(cluster, () -> consumer.position(partition)) < end) {
-        for (Frame frame : poll(Duration.ofMillis(20))) {
-          last = frame;
-        }
-      }
-      if (last != null) {
-        List<Message> messages = last.messages();
-        return Optional.of(messages.get(messages.size() - 1));
+      AtomicReference<Frame> last = new AtomicReference<>();
+      read(from, end, last::set);
+      if (last.get() != null) {
+        return Optional.of(last.get());
       }
     }
     return Optional.empty();

@@ -1,10 +1,13 @@
 package io.freshet.log.topic;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.log.frame.Frames;
 import io.freshet.log.frame.Message;
 import io.freshet.log.split.Fragments;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
@@ -17,21 +20,19 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Capture's producer. Opening one fences every older one of the pipeline. */
+/** A transactional producer of frames. Opening one fences every older one of its id. */
 public final class FrameWriter implements AutoCloseable {
   private final Cluster cluster;
-  private final Topics topics;
   private final Producer<byte[], byte[]> producer;
 
-  public FrameWriter(Cluster cluster, Topics topics) {
+  public FrameWriter(Cluster cluster, String transactionalId) {
     this.cluster = cluster;
-    this.topics = topics;
     Map<String, Object> settings =
         cluster.clientSettings(
             Map.of(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4"),
             Map.of(
                 ProducerConfig.TRANSACTIONAL_ID_CONFIG,
-                topics.pipeline() + "-capture",
+                transactionalId,
                 ProducerConfig.ACKS_CONFIG,
                 "all",
                 ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG,
@@ -50,25 +51,25 @@ public final class FrameWriter implements AutoCloseable {
     }
   }
 
-  /**
-   * Writes a frame to the changes topic, and a definition in it to the definitions topic too, in
-   * one transaction.
-   *
-   * @return the offset at which the frame starts
-   */
-  public long write(List<Message> messages) {
+  /** Writes a frame in a transaction of its own, and returns the offset at which it starts. */
+  public long write(String topic, List<Message> messages) {
+    return requireNonNull(write(Map.of(topic, messages)).get(topic));
+  }
+
+  /** Writes a frame to each of some topics in one transaction, and returns where each starts. */
+  public Map<String, Long> write(Map<String, List<Message>> frames) {
     return KafkaFaults.calling(
         cluster,
         () -> {
           producer.beginTransaction();
-          List<Message> defines =
-              messages.stream().filter(Message.Define.class::isInstance).toList();
-          List<Future<RecordMetadata>> sent = send(topics.changes(), messages);
-          if (!defines.isEmpty()) {
-            sent.addAll(send(topics.definitions(), defines));
-          }
+          Map<String, Future<RecordMetadata>> sent = new HashMap<>();
+          frames.forEach((topic, messages) -> sent.put(topic, send(topic, messages).get(0)));
           commit();
-          return sent.get(0).get().offset();
+          Map<String, Long> offsets = new HashMap<>();
+          for (Map.Entry<String, Future<RecordMetadata>> first : sent.entrySet()) {
+            offsets.put(first.getKey(), first.getValue().get().offset());
+          }
+          return offsets;
         });
   }
 

@@ -2,8 +2,10 @@ package io.freshet.log.topic;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.log.definition.PlannedGroup;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +13,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -44,9 +48,41 @@ public final class TopicAdmin implements AutoCloseable {
   public void create() {
     Map<String, Integer> wanted = new TreeMap<>(topics.topologyInputs());
     wanted.put(topics.definitions(), 1);
-    wanted.put(topics.deltas(), 1);
+    wanted.put(topics.readers(), 1);
+    wanted.put(topics.deltas(PlannedGroup.DEFAULT_ID), 1);
     Set<String> existing = existing();
     checkPartitions(existing);
+    create(wanted, existing);
+    if (topologyOffset().isEmpty()) {
+      commitFirstOffsets();
+    }
+  }
+
+  /** Creates the logs that these groups lack. */
+  public void createLogs(List<PlannedGroup> groups) {
+    Map<String, Integer> wanted = new TreeMap<>();
+    groups.forEach(group -> wanted.put(topics.log(group), 1));
+    create(wanted, existing());
+  }
+
+  /** The names of the pipeline's topics. */
+  public Set<String> existing() {
+    ListTopicsOptions quickly = new ListTopicsOptions().timeoutMs(FIRST_CONTACT_MILLIS);
+    return KafkaFaults.calling(cluster, () -> admin.listTopics(quickly).names().get()).stream()
+        .filter(topics::owns)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  public void delete(Collection<String> names) {
+    KafkaFaults.calling(cluster, () -> admin.deleteTopics(names).all().get());
+  }
+
+  /** What these topics of one partition hold. */
+  public Map<String, Extent> extents(Collection<String> names) {
+    return KafkaFaults.calling(cluster, () -> Extent.of(admin, names));
+  }
+
+  private void create(Map<String, Integer> wanted, Set<String> existing) {
     wanted.keySet().removeAll(existing);
     Map<String, String> settings =
         Map.of(
@@ -66,9 +102,6 @@ public final class TopicAdmin implements AutoCloseable {
     if (!missing.isEmpty()) {
       KafkaFaults.calling(cluster, () -> admin.createTopics(missing).all().get());
     }
-    if (topologyOffset().isEmpty()) {
-      commitFirstOffsets();
-    }
   }
 
   /**
@@ -81,9 +114,7 @@ public final class TopicAdmin implements AutoCloseable {
         throw new FreshetException(
             ErrorCode.KAFKA_FAILED,
             "Kafka no longer has the offsets of the group " + topics.application(),
-            "They expire while Freshet is stopped: raise the brokers' offsets.retention.minutes. Then delete the topics that start with "
-                + topics.pipeline()
-                + "- and start again, which reloads the views.");
+            "They expire while Freshet is stopped: raise the brokers' offsets.retention.minutes. Then run `freshet destroy --yes` and start again, which reloads the views.");
       }
     }
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
@@ -108,9 +139,9 @@ public final class TopicAdmin implements AutoCloseable {
    * Deletes what every reader has read.
    *
    * @param bookmarkOffset where capture's last frame starts, which it needs at its next start
-   * @param sinkOffset the target's checkpoint
+   * @param others for further topics, the offset before which nothing is needed
    */
-  public void trim(long bookmarkOffset, long sinkOffset) {
+  public void trim(long bookmarkOffset, Map<String, Long> others) {
     Map<TopicPartition, RecordsToDelete> before = new HashMap<>();
     topologyOffsets()
         .forEach(
@@ -119,7 +150,9 @@ public final class TopicAdmin implements AutoCloseable {
                   partition.topic().equals(topics.changes()) ? bookmarkOffset : Long.MAX_VALUE;
               before.put(partition, RecordsToDelete.beforeOffset(Math.min(read.offset(), limit)));
             });
-    before.put(new TopicPartition(topics.deltas(), 0), RecordsToDelete.beforeOffset(sinkOffset));
+    others.forEach(
+        (topic, offset) ->
+            before.put(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(offset)));
     KafkaFaults.calling(cluster, () -> admin.deleteRecords(before).all().get());
   }
 
@@ -150,13 +183,8 @@ public final class TopicAdmin implements AutoCloseable {
           ErrorCode.BAD_SETTING,
           "the pipeline %s was created with --partitions %s, not %d"
               .formatted(topics.pipeline(), count, topics.partitions()),
-          "Give --partitions %s. To change the number, start afresh with an empty --data-dir and, on your own Kafka cluster, without the pipeline's topics."
+          "Give --partitions %s. To change the number, run `freshet destroy --yes` and start again, which reloads the views."
               .formatted(count));
     }
-  }
-
-  private Set<String> existing() {
-    ListTopicsOptions quickly = new ListTopicsOptions().timeoutMs(FIRST_CONTACT_MILLIS);
-    return KafkaFaults.calling(cluster, () -> admin.listTopics(quickly).names().get());
   }
 }

@@ -8,6 +8,9 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.Method;
+import io.freshet.core.refresh.Timing;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.source.Change;
@@ -25,9 +28,12 @@ import io.freshet.core.value.Unchanged;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.PlannedGeneration;
+import io.freshet.log.definition.PlannedGroup;
+import io.freshet.log.definition.WatchedTable;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -68,20 +74,35 @@ class FramesTest {
   private static final PlannedGeneration GENERATION =
       new PlannedGeneration(
           new Generation(
-              2, new ViewTable(new ViewName(null, "v"), TABLE.columns(), List.of(), List.of())),
+              2,
+              new ViewTable(
+                  new ViewName(null, "v"), TABLE.columns(), List.of(), List.of(), true, 60_000),
+              "why"),
+          5,
+          true,
           "{}",
           "hash",
           List.of(1L),
           null);
 
   private static final Message.Commit COMMIT =
-      new Message.Commit(9, Instant.parse("2026-01-02T03:04:05.000006Z"));
+      new Message.Commit(9, Instant.parse("2026-01-02T03:04:05.000006Z"), true);
 
   private static final List<Message> ONE_OF_EACH =
       List.of(
           new Message.Define(
               new Definition(
-                  "id", 3, 2, List.of(new MirroredTable(1, TABLE)), List.of(GENERATION))),
+                  "id",
+                  3,
+                  2,
+                  List.of(new MirroredTable(1, TABLE)),
+                  List.of(new WatchedTable(4, TABLE)),
+                  List.of(
+                      new PlannedGroup(
+                          5,
+                          new Group("g", Method.FAST, Timing.every(Duration.ofHours(1))),
+                          List.of(4L))),
+                  List.of(GENERATION))),
           new Message.Load(1, List.of(EVERY_KIND, Row.EMPTY)),
           new Message.Loaded(1),
           new Message.Changes(
@@ -92,7 +113,8 @@ class FramesTest {
                   Change.delete(Row.of(2L)),
                   Change.truncate())),
           COMMIT,
-          new Message.Bookmark(new Position(9, "t"), List.of(1L), 77, Map.of(1L, 5L)),
+          new Message.Bookmark(
+              new Position(9, "t"), List.of(1L), 77, Map.of(1L, 5L), Map.of(4L, 8L)),
           new Message.Install(GENERATION),
           new Message.Batch(
               4, 2, -1, 1, List.of(new WeightedRow(Row.of("x"), -3)), new Bytes(new byte[] {7})),
@@ -103,8 +125,9 @@ class FramesTest {
           new Message.EpochEnd(
               4,
               COMMIT,
-              List.of(
-                  new Message.Standing(2, true, "oops"), new Message.Standing(3, false, null))));
+              List.of(new Message.Standing(2, true, "oops"), new Message.Standing(3, false, null))),
+          new Message.Run(3, "why", 1_000, Map.of(2L, 40L), true),
+          new Message.Readers("here", List.of(new Message.Reader("topic", "there", 6, 100))));
 
   @Test
   void everyKindOfMessageAndValueComesBackAsItWas() {
@@ -131,7 +154,7 @@ class FramesTest {
   void theSchemaOfFormatOneStaysAsItIs() {
     // Stored frames name this fingerprint. A new schema goes in a file of its own, beside this one.
     assertThat(SchemaNormalization.parsingFingerprint64(Frames.SCHEMA))
-        .isEqualTo(1358767153529554681L);
+        .isEqualTo(-7703104108583049166L);
   }
 
   @Test

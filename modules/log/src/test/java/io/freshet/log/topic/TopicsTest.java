@@ -43,12 +43,12 @@ class TopicsTest {
     byte[] noise = new byte[12 * Fragments.MAX_PAYLOAD];
     new Random(1).nextBytes(noise);
     Message load = new Message.Load(1, List.of(Row.of(new Bytes(noise))));
-    try (FrameWriter writer = new FrameWriter(cluster, topics);
+    try (FrameWriter writer = new FrameWriter(cluster, topics.writer("capture"));
         FrameReader reader = new FrameReader(cluster, topics.changes())) {
       assertThat(reader.last()).isEmpty();
-      writer.write(List.of(new Message.Loaded(1)));
-      writer.write(List.of(load, new Message.Loaded(2)));
-      new FrameWriter(cluster, topics).close();
+      writer.write(topics.changes(), List.of(new Message.Loaded(1)));
+      writer.write(topics.changes(), List.of(load, new Message.Loaded(2)));
+      new FrameWriter(cluster, topics.writer("capture")).close();
       assertThat(reader.last()).contains(new Message.Loaded(2));
 
       reader.seek(0);
@@ -63,11 +63,11 @@ class TopicsTest {
   @Test
   void aNewWriterFencesTheOldOne() {
     Topics topics = create("fenced", 1);
-    try (FrameWriter old = new FrameWriter(cluster, topics)) {
-      old.write(List.of(new Message.Loaded(1)));
-      try (FrameWriter unused = new FrameWriter(cluster, topics);
+    try (FrameWriter old = new FrameWriter(cluster, topics.writer("capture"))) {
+      old.write(topics.changes(), List.of(new Message.Loaded(1)));
+      try (FrameWriter unused = new FrameWriter(cluster, topics.writer("capture"));
           FrameReader reader = new FrameReader(cluster, topics.changes())) {
-        assertThatThrownBy(() -> old.write(List.of(new Message.Loaded(2))))
+        assertThatThrownBy(() -> old.write(topics.changes(), List.of(new Message.Loaded(2))))
             .isInstanceOfSatisfying(
                 FreshetException.class,
                 error -> assertThat(error.code()).isEqualTo(ErrorCode.FENCED));
@@ -79,12 +79,12 @@ class TopicsTest {
   @Test
   void trimmingKeepsWhatTheTopologyHasNotRead() {
     Topics topics = create("trimmed", 1);
-    try (FrameWriter writer = new FrameWriter(cluster, topics);
+    try (FrameWriter writer = new FrameWriter(cluster, topics.writer("capture"));
         FrameReader reader = new FrameReader(cluster, topics.changes());
         TopicAdmin admin = new TopicAdmin(cluster, topics)) {
-      writer.write(List.of(new Message.Loaded(1)));
-      long bookmark = writer.write(List.of(new Message.Loaded(2)));
-      admin.trim(bookmark, 0);
+      writer.write(topics.changes(), List.of(new Message.Loaded(1)));
+      long bookmark = writer.write(topics.changes(), List.of(new Message.Loaded(2)));
+      admin.trim(bookmark, Map.of());
       assertThat(bookmark).isPositive();
       assertThat(reader.startOffset()).isZero();
     }
