@@ -1,0 +1,38 @@
+package io.freshet.sql.answer;
+
+import io.freshet.core.row.Row;
+import io.freshet.core.row.RowCodec;
+import io.freshet.core.value.Bytes;
+import java.util.Comparator;
+
+/**
+ * A row, and how often each side has it.
+ *
+ * @param key what it is sorted by, ahead of its own bytes
+ */
+record Entry(Bytes key, Bytes encoded, long expected, long actual) {
+  static final Comparator<Entry> ORDER =
+      Comparator.comparing(Entry::key).thenComparing(Entry::encoded);
+
+  static Entry of(byte[] key, Row row, long expected, long actual) {
+    return new Entry(new Bytes(key), new Bytes(RowCodec.encode(row)), expected, actual);
+  }
+
+  Row row() {
+    return RowCodec.decode(encoded.array());
+  }
+
+  /** How many more the table has than the source. */
+  long surplus() {
+    return actual - expected;
+  }
+
+  Entry plus(Entry same) {
+    return new Entry(key, encoded, expected + same.expected, actual + same.actual);
+  }
+
+  /** About how many bytes of heap it takes. */
+  long footprint() {
+    return 128L + key.array().length + encoded.array().length;
+  }
+}
