@@ -30,30 +30,13 @@ final class Ownership {
   record Claim(String pipeline, Design design) {}
 
   /** The columns of {@code relation}, in words that survive a restore and a type's renaming. */
-  private static final String COLUMNS =
+  static final String COLUMNS =
       """
       (SELECT coalesce(string_agg(quote_ident(attname) || ' ' ||
           CASE WHEN atttypid < 16384 THEN format_type(atttypid, atttypmod) ELSE '' END,
           ', ' ORDER BY attnum), '')
         FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped)
       """;
-
-  /**
-   * Gives no row unless the table is ours. Else: whether its columns are as we left them, and
-   * whether it has a unique index or an exclusion that two rows with different keys can break.
-   */
-  static final String GUARD =
-      """
-      SELECT columns = %s,
-        EXISTS (SELECT FROM pg_index i
-          WHERE indrelid = relation AND NOT indisprimary AND (indisunique OR indisexclusion)
-            AND (indisexclusion OR NOT ? <@ ARRAY(
-              SELECT attname::text FROM pg_attribute
-              WHERE attrelid = indrelid AND attnum = ANY (indkey[0:indnkeyatts - 1]))))
-      FROM _freshet.tables
-      WHERE schema_name = ? AND name = ? AND pipeline = ? AND relation = to_regclass(?)
-      """
-          .formatted(COLUMNS);
 
   private final TargetSession session;
   private final String pipeline;
@@ -150,9 +133,9 @@ final class Ownership {
         quoteIdentifier(table));
   }
 
-  List<Object> guardParameters(TableName table, ViewTable view) {
+  Guard guard(TableName table, ViewTable view) {
     String[] key =
         view.key().stream().map(place -> view.columns().get(place).name()).toArray(String[]::new);
-    return List.of(key, table.schema(), table.name(), pipeline, quoteIdentifier(table));
+    return new Guard(List.of(key, table.schema(), table.name(), pipeline, quoteIdentifier(table)));
   }
 }

@@ -19,7 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A PostgreSQL database that holds views' tables. It may be the source itself. */
 public final class PostgresTarget implements Target {
@@ -28,87 +28,36 @@ public final class PostgresTarget implements Target {
     T ask(TargetSession session) throws SQLException;
   }
 
+  /** What a session does outside a {@link TargetTransaction}. */
+  private interface Change {
+    void make(TargetSession session) throws SQLException;
+  }
+
   /** What a server says that has become a standby in a failover. */
   private static final String READ_ONLY = "25006";
 
   private final Connections connections;
   private final String pipeline;
   private final Map<Long, TableWriter> writers = new HashMap<>();
-  private TargetSession session;
+  private @Nullable TargetSession session;
 
-  /** Connects, and changes nothing. */
+  /** Reads the URL, and does not yet connect. */
   public PostgresTarget(DatabaseUrl url, String pipelineName) {
     this.connections = new Connections(url, Connections.Role.TARGET, pipelineName);
     this.pipeline = pipelineName;
-    this.session = connect();
-  }
-
-  @Override
-  public void check(List<ViewTable> tables) {
-    alone(
-        open -> {
-          new Preflight(open, new Bookkeeping(open, pipeline), new Ownership(open, pipeline))
-              .check(tables);
-          return true;
-        });
-  }
-
-  @Override
-  public Optional<TargetState> state(long group) {
-    return alone(
-        open -> {
-          open.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-          Bookkeeping bookkeeping = new Bookkeeping(open, pipeline);
-          Optional<Checkpoint> checkpoint =
-              bookkeeping.exists() ? bookkeeping.checkpoint() : Optional.empty();
-          if (checkpoint.isEmpty()) {
-            return Optional.empty();
-          }
-          return Optional.of(
-              new TargetState(
-                  checkpoint.get(),
-                  bookkeeping.generations(),
-                  new Staging(open, pipeline).generations(),
-                  Set.of(),
-                  bookkeeping.views()));
-        });
-  }
-
-  @Override
-  public void reset(Checkpoint start) {
-    writers.clear();
-    alone(
-        open -> {
-          new Bookkeeping(open, pipeline).reset(start);
-          Staging staging = new Staging(open, pipeline);
-          for (long generation : staging.generations()) {
-            staging.drop(generation);
-          }
-          open.commit();
-          return true;
-        });
-  }
-
-  @Override
-  public TargetTransaction begin(Checkpoint from, Checkpoint to) {
-    try {
-      if (new Bookkeeping(session(), pipeline).move(from, to)) {
-        return new PostgresTransaction(session, pipeline, writers, this::failure);
-      }
-    } catch (SQLException e) {
-      session.rollback();
-      throw failure(e);
-    }
-    session.rollback();
-    throw new FreshetException(
-        ErrorCode.FENCED,
-        "another writer has moved the target's checkpoint of the pipeline " + pipeline,
-        "Run one instance for each name, or give this one another --name.");
   }
 
   @Override
   public String label() {
-    throw new UnsupportedOperationException();
+    return connections.toString().replaceFirst("^the target ", "");
+  }
+
+  @Override
+  public void check(List<ViewTable> tables) {
+    change(
+        open ->
+            new Preflight(open, new Bookkeeping(open), new Ownership(open, pipeline))
+                .check(tables));
   }
 
   @Override
@@ -118,36 +67,56 @@ public final class PostgresTarget implements Target {
 
   @Override
   public List<Checkpoint> checkpoints() {
-    throw new UnsupportedOperationException();
+    return ask(
+        open -> new Bookkeeping(open).exists() ? Progress.checkpoints(open, pipeline) : List.of());
   }
 
   @Override
   public List<ViewRecord> views() {
-    throw new UnsupportedOperationException();
+    return ask(
+        open -> new Bookkeeping(open).exists() ? new ViewRecords(open, pipeline).all() : List.of());
+  }
+
+  @Override
+  public Optional<TargetState> state(long group) {
+    try (TargetSnapshot snapshot = snapshot(group)) {
+      return snapshot.state();
+    }
   }
 
   @Override
   public void register(Map<ViewName, Group> kept) {
-    throw new UnsupportedOperationException();
+    change(
+        open -> {
+          new Bookkeeping(open).create();
+          new ViewRecords(open, pipeline).register(kept);
+        });
+  }
+
+  @Override
+  public void reset(Checkpoint start) {
+    writers.clear();
+    change(
+        open -> {
+          new Bookkeeping(open).create();
+          new Progress(open, pipeline, start.group()).reset(start);
+          new ViewRecords(open, pipeline).disown(start);
+        });
   }
 
   @Override
   public void retire(long group) {
-    throw new UnsupportedOperationException();
+    writers.clear();
+    change(
+        open -> {
+          if (new Bookkeeping(open).exists()) {
+            new Progress(open, pipeline, group).retire();
+          }
+        });
   }
 
   @Override
   public void drop(List<ViewName> views, boolean preserveTables) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public TargetSnapshot snapshot(long group) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public void destroy() {
     throw new UnsupportedOperationException();
   }
 
@@ -157,34 +126,82 @@ public final class PostgresTarget implements Target {
   }
 
   @Override
-  public void close() {
-    session.close();
+  public TargetTransaction begin(Checkpoint from, Checkpoint to) {
+    try {
+      TargetSession open = session();
+      if (new Progress(open, pipeline, from.group()).move(from, to)) {
+        return new PostgresTransaction(open, pipeline, to, writers, this::failure);
+      }
+    } catch (SQLException e) {
+      rollback();
+      throw failure(e);
+    }
+    rollback();
+    throw new FreshetException(
+        ErrorCode.FENCED,
+        "another writer has moved the target's checkpoint of the pipeline " + pipeline,
+        "Run one instance for each name, or give this one another --name.");
   }
 
-  private <T> T alone(Question<T> question) {
+  @Override
+  public TargetSnapshot snapshot(long group) {
+    try {
+      return new PostgresSnapshot(session(), pipeline, group, this::failure);
+    } catch (SQLException e) {
+      rollback();
+      throw failure(e);
+    } catch (RuntimeException e) {
+      rollback();
+      throw e;
+    }
+  }
+
+  @Override
+  public void destroy() {
+    checkpoints().forEach(checkpoint -> retire(checkpoint.group()));
+    if (!views().isEmpty()) {
+      register(Map.of());
+    }
+  }
+
+  @Override
+  public void close() {
+    if (session != null) {
+      session.close();
+    }
+  }
+
+  /** It waits for locks as long as it takes: a group's transaction may be a long one. */
+  private void change(Change change) {
+    ask(
+        open -> {
+          open.patiently(() -> change.make(open));
+          return true;
+        });
+  }
+
+  private <T> T ask(Question<T> question) {
     try {
       return question.ask(session());
     } catch (SQLException e) {
       throw failure(e);
     } finally {
+      rollback();
+    }
+  }
+
+  private void rollback() {
+    if (session != null) {
       session.rollback();
     }
   }
 
   private TargetSession session() throws SQLException {
-    if (!session.isOpen()) {
+    if (session == null || !session.isOpen()) {
       writers.clear();
-      session = connect();
+      session = new TargetSession(connections);
     }
     return session;
-  }
-
-  private TargetSession connect() {
-    try {
-      return new TargetSession(connections.open(Map.of("preferQueryMode", "extended")));
-    } catch (SQLException e) {
-      throw connections.translate("set up a session", e);
-    }
   }
 
   /** After a fault that may pass we connect anew, since the address may lead elsewhere by then. */
@@ -199,7 +216,7 @@ public final class PostgresTarget implements Target {
               error);
     }
     if (failure instanceof RetriableException) {
-      session.close();
+      close();
     }
     return failure;
   }

@@ -3,6 +3,7 @@ package io.freshet.postgres.target;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.row.WeightedRow;
+import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewRecord;
@@ -24,7 +25,9 @@ final class PostgresTransaction implements TargetTransaction {
   private final String pipeline;
   private final Function<SQLException, FreshetException> failure;
   private final Map<Long, TableWriter> writers;
-  private final Bookkeeping bookkeeping;
+  private final Checkpoint checkpoint;
+  private final Progress progress;
+  private final ViewRecords records;
   private final Staging staging;
   private final Map<Long, Generation> written = new LinkedHashMap<>();
   private boolean usable = true;
@@ -34,29 +37,29 @@ final class PostgresTransaction implements TargetTransaction {
   PostgresTransaction(
       TargetSession session,
       String pipeline,
+      Checkpoint checkpoint,
       Map<Long, TableWriter> writers,
       Function<SQLException, FreshetException> failure) {
     this.session = session;
     this.pipeline = pipeline;
     this.writers = writers;
     this.failure = failure;
-    this.bookkeeping = new Bookkeeping(session, pipeline);
-    this.staging = new Staging(session, pipeline);
+    this.checkpoint = checkpoint;
+    this.progress = new Progress(session, pipeline, checkpoint.group());
+    this.records = new ViewRecords(session, pipeline);
+    this.staging = progress.staging();
   }
 
   @Override
   public void track(Generation generation) {
-    run(() -> bookkeeping.track(generation));
+    writers.remove(generation.id());
+    run(() -> progress.track(generation));
   }
 
   @Override
   public void forget(Generation generation) {
     writers.remove(generation.id());
-    run(
-        () -> {
-          bookkeeping.forget(generation);
-          staging.drop(generation.id());
-        });
+    run(() -> progress.forget(generation));
   }
 
   @Override
@@ -69,38 +72,32 @@ final class PostgresTransaction implements TargetTransaction {
   @Override
   public Written publish(Generation generation, Instant committedAt, boolean truncate) {
     writers.remove(generation.id());
-    write(
-        generation,
-        () -> {
-          session.scanning(() -> new Publisher(session, pipeline, generation).publish());
-          staging.drop(generation.id());
-        });
-    return Written.NOTHING;
+    Written rows =
+        drain(
+            generation,
+            () ->
+                session.scanning(
+                    () -> new Publisher(session, pipeline, staging, generation).publish(truncate)));
+    run(() -> progress.markPublished(generation));
+    return rows;
   }
 
   @Override
   public Written applyStaged(Generation generation, Instant committedAt) {
-    write(
-        generation,
-        () -> {
-          writer(generation).applyStaged(staging, generation.id());
-          staging.drop(generation.id());
-        });
-    return Written.NOTHING;
+    return drain(generation, () -> writer(generation).applyStaged(staging, generation.id()));
   }
 
   @Override
   public Written apply(Generation generation, List<WeightedRow> deltas, Instant committedAt) {
-    if (!deltas.isEmpty()) {
-      write(generation, () -> writer(generation).apply(deltas));
-    }
-    return Written.NOTHING;
+    return deltas.isEmpty()
+        ? Written.NOTHING
+        : write(generation, () -> writer(generation).apply(deltas));
   }
 
   @Override
   public void record(List<ViewRecord> views) {
     if (!views.isEmpty()) {
-      run(() -> bookkeeping.record(views));
+      run(() -> records.record(checkpoint, views));
     }
   }
 
@@ -124,7 +121,9 @@ final class PostgresTransaction implements TargetTransaction {
 
   @Override
   public void log(List<RefreshRecord> refreshes) {
-    throw new UnsupportedOperationException();
+    for (RefreshRecord refresh : refreshes) {
+      run(() -> records.log(refresh));
+    }
   }
 
   @Override
@@ -162,12 +161,23 @@ final class PostgresTransaction implements TargetTransaction {
     return writer;
   }
 
-  private void write(Generation generation, TargetSession.Work work) {
-    written.put(generation.id(), generation);
+  /** A write that uses up the generation's staged rows. */
+  private Written drain(Generation generation, TargetSession.Task<Written> task) {
+    Written rows = write(generation, task);
     run(
         () -> {
+          staging.dropSum(generation.id());
+          staging.clear(generation.id());
+        });
+    return rows;
+  }
+
+  private Written write(Generation generation, TargetSession.Task<Written> task) {
+    written.put(generation.id(), generation);
+    return call(
+        () -> {
           try {
-            work.run();
+            return task.run();
           } catch (Refusal refusal) {
             throw refusal.of(generation);
           } catch (SQLException e) {
@@ -176,17 +186,26 @@ final class PostgresTransaction implements TargetTransaction {
         });
   }
 
-  /** After any failure half of a write may be in place, so nothing more may commit. */
   private void run(TargetSession.Work work) {
+    call(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** After any failure half of a write may be in place, so nothing more may commit. */
+  private <T> T call(TargetSession.Task<T> task) {
     if (!usable) {
       throw new IllegalStateException("the transaction has failed or ended");
     }
     usable = false;
     try {
-      work.run();
+      T result = task.run();
+      usable = true;
+      return result;
     } catch (SQLException e) {
       throw failure.apply(e);
     }
-    usable = true;
   }
 }

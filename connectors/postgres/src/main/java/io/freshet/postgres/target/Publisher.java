@@ -5,6 +5,7 @@ import static io.freshet.postgres.Connections.quoteIdentifier;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.Generation;
+import io.freshet.core.target.Written;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,11 +25,12 @@ final class Publisher {
   private final Indexes indexes;
   private final List<TargetColumn> wanted;
 
-  Publisher(TargetSession session, String pipeline, Generation generation) throws SQLException {
+  Publisher(TargetSession session, String pipeline, Staging staging, Generation generation)
+      throws SQLException {
     this.session = session;
-    this.bookkeeping = new Bookkeeping(session, pipeline);
+    this.bookkeeping = new Bookkeeping(session);
     this.ownership = new Ownership(session, pipeline);
-    this.staging = new Staging(session, pipeline);
+    this.staging = staging;
     this.generation = generation.id();
     this.layout = new Layout(generation.table());
     this.table = ownership.place(generation.table().name());
@@ -37,27 +39,24 @@ final class Publisher {
     this.wanted = TargetColumn.wanted(session, layout);
   }
 
-  void publish() throws SQLException {
+  Written publish(boolean truncate) throws SQLException {
     Optional<String> occupant = ownership.occupant(table);
     if (occupant.isEmpty()) {
       bookkeeping.ensureSchema(table.schema());
-      String staged = staging.open(generation, layout);
+      String staged = staging.rows(generation, layout, wanted);
       create();
-      fill(staging.holdsOnlyInserts(generation) ? staged : sum(), indexes.design(Optional.empty()));
-      return;
+      boolean deletes = session.exists("SELECT FROM " + staged + " AS d WHERE weight < 0 LIMIT 1");
+      return new Written(fill(deletes ? sum() : staged, indexes.design(Optional.empty())), 0);
     }
     Optional<Ownership.Claim> claim = ownership.claim(table);
     if (!ownership.isOurs(claim)) {
       FreshetException taken = Ownership.notOurs(table, occupant.get(), claim);
       throw new Refusal("cannot be created: " + taken.getMessage(), taken.fix());
     }
-    // While a change of shape or index waits for one long reader, all new ones queue behind it.
-    session.execute("SET LOCAL lock_timeout = '3s'");
-    replaceRows(claim.orElseThrow().design());
-    session.execute("SET LOCAL lock_timeout = 0");
+    return replaceRows(claim.orElseThrow().design(), truncate);
   }
 
-  private void replaceRows(Ownership.Design earlier) throws SQLException {
+  private Written replaceRows(Ownership.Design earlier, boolean truncate) throws SQLException {
     String sum = sum();
     Ownership.Design design = indexes.design(Optional.of(earlier));
     indexes.dropObsolete(earlier, design);
@@ -68,11 +67,16 @@ final class Publisher {
         && Set.copyOf(present).equals(Set.copyOf(columns))
         && earlier.lookup().equals(design.lookup())) {
       ownership.register(table, design);
-      new TableWriter(session, ownership, layout).converge(sum);
+      long emptied = truncate ? count() : 0;
+      if (truncate) {
+        session.execute("TRUNCATE ONLY " + quoted);
+      }
+      Written written = new TableWriter(session, ownership, layout).converge(sum);
       indexes.createMissing(design);
       requireRowsOf(sum);
-      return;
+      return written.plus(new Written(0, emptied));
     }
+    long deleted = count();
     if (sameOrder) {
       session.execute("DELETE FROM ONLY " + quoted);
       indexes.dropLookup(earlier);
@@ -80,7 +84,11 @@ final class Publisher {
     } else {
       recreate();
     }
-    fill(sum, design);
+    return new Written(fill(sum, design), deleted);
+  }
+
+  private long count() throws SQLException {
+    return session.query("SELECT count(*) FROM ONLY " + quoted, row -> row.getLong(1)).get(0);
   }
 
   private String sum() throws SQLException {
@@ -94,16 +102,17 @@ final class Publisher {
   }
 
   /** Indexes are built last, which is much quicker than keeping them up row by row. */
-  private void fill(String rows, Ownership.Design design) throws SQLException {
-    session.execute(new Statements(table, layout, wanted).insert(rows + " AS d"));
+  private long fill(String rows, Ownership.Design design) throws SQLException {
+    long inserted = session.execute(new Statements(table, layout, wanted).insert(rows + " AS d"));
     indexes.createMissing(design);
     ownership.register(table, design);
     requireRowsOf(rows);
+    return inserted;
   }
 
   private void requireRowsOf(String rows) throws SQLException {
     if (session.exists(
-        "SELECT WHERE (SELECT count(*) FROM ONLY %s) <> (SELECT coalesce(sum(weight), 0) FROM %s)"
+        "SELECT WHERE (SELECT count(*) FROM ONLY %s) <> (SELECT coalesce(sum(weight), 0) FROM %s AS d)"
             .formatted(quoted, rows))) {
       throw new Refusal(
           "cannot take its rows: a trigger or rule holds some back, or two share a key",

@@ -11,7 +11,10 @@ import org.postgresql.util.ServerErrorMessage;
 /** Why one view's table cannot be written, in words that follow its name. */
 final class Refusal extends RuntimeException {
   /** Classes of SQLSTATE that speak of the server, the connection or a race, never of a table. */
-  private static final Pattern OF_THE_TARGET = Pattern.compile("(08|25|28|40|53|57|58|XX).*|55P03");
+  private static final Pattern OF_THE_TARGET = Pattern.compile("(08|25|28|40|53|57|58|XX).*");
+
+  static final String LOCKED = "55P03";
+  static final String NO_TABLE = "42P01";
 
   private static final int LONGEST_DETAIL = 300;
 
@@ -39,7 +42,16 @@ final class Refusal extends RuntimeException {
     String words = server.getMessage() + detail(server);
     Refusal refusal =
         switch (state) {
-          case "42P01", "3F000" -> tampered("was dropped or renamed: " + words);
+          case LOCKED ->
+              new Refusal(
+                  "is locked by another session, which did not let go within %d seconds"
+                      .formatted(TargetSession.LOCK_SECONDS),
+                  "Let that session finish, or end it: pg_locks shows it. Freshet tries again by itself.");
+          case "22P05" ->
+              new Refusal(
+                  "cannot take its rows: " + words,
+                  "Use a target whose encoding is UTF8, or leave that value out of the view.");
+          case NO_TABLE, "3F000" -> tampered("was dropped or renamed: " + words);
           case "42703" -> tampered("was altered: " + words);
           case "42501" ->
               new Refusal("cannot be written: " + words, "Grant that privilege to Freshet's role.");

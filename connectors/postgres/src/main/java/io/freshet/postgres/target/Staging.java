@@ -1,84 +1,93 @@
 package io.freshet.postgres.target;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.freshet.core.row.WeightedRow;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
-import org.postgresql.copy.CopyIn;
 
 /**
- * Deltas that wait out of sight, in a table for each generation. Cells are staged as text, so that
- * staging takes even what the view's table refuses, and dropping the table leaves nothing to
- * vacuum.
+ * One group's deltas that wait out of sight, in a table for each generation. A cell is staged as
+ * the bytes of its text, so that staging takes even what the view's table or the database's
+ * encoding refuses. Dropping the table leaves nothing to vacuum.
  */
 final class Staging {
-  private static final int COPY_CHARACTERS = 1 << 16;
-
   private final TargetSession session;
   private final String prefix;
 
-  Staging(TargetSession session, String pipeline) {
+  Staging(TargetSession session, String pipeline, long group) {
     this.session = session;
-    this.prefix = "staging_" + Digest.tag(pipeline) + "_";
-  }
-
-  /** The ids of the generations that have staged rows. */
-  Set<Long> generations() throws SQLException {
-    return Set.copyOf(
-        session.query(
-            """
-            SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-            WHERE n.nspname = '_freshet' AND c.relkind = 'r' AND starts_with(relname, ?)
-            """,
-            row -> Long.parseLong(row.getString(1).substring(prefix.length())),
-            prefix));
-  }
-
-  /** The generation's table, which is created if it is not there. */
-  String open(long generation, Layout layout) throws SQLException {
-    session.execute(
-        "CREATE TABLE IF NOT EXISTS %s (weight bigint NOT NULL%s) WITH (autovacuum_enabled = off)"
-            .formatted(
-                table(generation), each(layout, cell -> "c" + cell + " text COLLATE \"C\"")));
-    return table(generation);
-  }
-
-  void drop(long generation) throws SQLException {
-    session.execute("DROP TABLE IF EXISTS " + table(generation) + ", " + sumTable(generation));
-  }
-
-  void add(long generation, Layout layout, List<WeightedRow> deltas) throws SQLException {
-    CopyIn copy = session.copy("COPY " + open(generation, layout) + " FROM STDIN");
-    try {
-      StringBuilder lines = new StringBuilder();
-      for (WeightedRow delta : deltas) {
-        lines.append(delta.weight());
-        for (int cell = 0; cell < layout.width(); cell++) {
-          escape(layout.cell(delta.row(), cell), lines.append('\t'));
-        }
-        if (lines.append('\n').length() >= COPY_CHARACTERS) {
-          send(lines, copy);
-        }
-      }
-      send(lines, copy);
-    } catch (RuntimeException e) {
-      // The driver would have the rollback wait for ever for the copy to end.
-      copy.cancelCopy();
-      throw e;
-    }
-    copy.endCopy();
-  }
-
-  boolean holdsOnlyInserts(long generation) throws SQLException {
-    return !session.exists("SELECT FROM " + table(generation) + " WHERE weight < 0 LIMIT 1");
+    this.prefix = "staging_" + Digest.tag(group + " " + pipeline) + "_";
   }
 
   /**
-   * Adds up the staged rows in a table that lasts until {@link #drop}, and returns its name. Its
+   * Keeps the tables from being dropped until the transaction ends.
+   *
+   * @return false if one has been dropped since the transaction's snapshot was taken
+   */
+  boolean pin() throws SQLException {
+    for (long generation : generations()) {
+      if (!session.attempt(
+              () -> session.execute("LOCK " + table(generation) + " IN ACCESS SHARE MODE"))
+          || !session.seesStorageOf(table(generation))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The ids of the generations that have staged rows. */
+  Set<Long> filled() throws SQLException {
+    Set<Long> filled = new HashSet<>();
+    for (long generation : generations()) {
+      if (hasRows(generation)) {
+        filled.add(generation);
+      }
+    }
+    return Set.copyOf(filled);
+  }
+
+  void add(long generation, Layout layout, List<WeightedRow> deltas) throws SQLException {
+    BinaryCopy.write(session, open(generation, layout), layout, deltas);
+  }
+
+  void read(long generation, BinaryCopy.Receiver receiver) throws SQLException {
+    BinaryCopy.read(session, "TABLE " + table(generation), receiver);
+  }
+
+  /** Never waits for a reader, such as a snapshot or a backup: the table then stays, empty. */
+  void clear(long generation) throws SQLException {
+    if (generations().contains(generation) && !tryDrop(generation)) {
+      session.execute("DELETE FROM " + table(generation));
+    }
+  }
+
+  /** Drops the tables that {@link #clear} had to leave. */
+  void dropEmpty() throws SQLException {
+    for (long generation : generations()) {
+      if (!hasRows(generation)) {
+        tryDrop(generation);
+      }
+    }
+  }
+
+  /** Waits for readers, since the next generation of such an id may have other columns. */
+  void dropAll() throws SQLException {
+    for (long generation : generations()) {
+      session.execute("DROP TABLE IF EXISTS " + table(generation));
+    }
+  }
+
+  /** The staged rows as they came, as a relation of {@code weight} and the cells in these types. */
+  String rows(long generation, Layout layout, List<TargetColumn> columns) throws SQLException {
+    return "(SELECT weight%s FROM %s)"
+        .formatted(
+            each(layout, cell -> value(cell, columns) + " AS c" + cell), open(generation, layout));
+  }
+
+  /**
+   * Adds up the staged rows in a table that lasts until {@link #dropSum}, and returns its name. Its
    * columns are {@code weight}, the cells in the given types, and {@code paired}.
    *
    * @param pairing whether to set {@code paired} on a delete and an insert that share a key
@@ -100,12 +109,50 @@ final class Staging {
         """
             .formatted(
                 sum,
-                each(layout, cell -> "c" + cell + "::" + columns.get(cell).type()),
+                each(layout, cell -> value(cell, columns)),
                 pairing ? paired : "false",
                 open(generation, layout),
                 cells,
                 Layout.list(layout.lookup(), cell -> "c" + cell)));
     return sum;
+  }
+
+  void dropSum(long generation) throws SQLException {
+    session.execute("DROP TABLE IF EXISTS " + sumTable(generation));
+  }
+
+  private List<Long> generations() throws SQLException {
+    return session.query(
+        """
+        SELECT relname FROM pg_class
+        WHERE relnamespace = '_freshet'::regnamespace AND relkind = 'r' AND relname BETWEEN ?::name AND ?::name
+        """,
+        row -> Long.parseLong(row.getString(1).substring(prefix.length())),
+        prefix,
+        prefix + "~");
+  }
+
+  /** The generation's table, which is created if it is not there. */
+  private String open(long generation, Layout layout) throws SQLException {
+    if (!generations().contains(generation)) {
+      // Without a replica identity, a publication FOR ALL TABLES would make our delete fail.
+      session.execute(
+          """
+          CREATE TABLE %1$s (weight bigint NOT NULL%2$s) WITH (autovacuum_enabled = off);
+          ALTER TABLE %1$s REPLICA IDENTITY FULL
+          """
+              .formatted(table(generation), each(layout, cell -> "c" + cell + " bytea")));
+    }
+    return table(generation);
+  }
+
+  private boolean hasRows(long generation) throws SQLException {
+    return session.exists("SELECT FROM " + table(generation) + " LIMIT 1");
+  }
+
+  private boolean tryDrop(long generation) throws SQLException {
+    return session.attempt(
+        () -> session.execute("LOCK %1$s NOWAIT; DROP TABLE %1$s".formatted(table(generation))));
   }
 
   private String table(long generation) {
@@ -116,30 +163,12 @@ final class Staging {
     return "_freshet.sum_of_" + prefix + generation;
   }
 
+  private static String value(int cell, List<TargetColumn> columns) {
+    return "(convert_from(c%d, 'UTF8') COLLATE \"default\")::%s"
+        .formatted(cell, columns.get(cell).type());
+  }
+
   private static String each(Layout layout, IntFunction<String> text) {
     return ", " + Layout.list(layout.cells(), text);
-  }
-
-  private static void send(StringBuilder lines, CopyIn copy) throws SQLException {
-    byte[] bytes = lines.toString().getBytes(UTF_8);
-    copy.writeToCopy(bytes, 0, bytes.length);
-    lines.setLength(0);
-  }
-
-  private static void escape(@Nullable String text, StringBuilder out) {
-    if (text == null) {
-      out.append("\\N");
-      return;
-    }
-    for (int i = 0; i < text.length(); i++) {
-      char character = text.charAt(i);
-      switch (character) {
-        case '\\' -> out.append("\\\\");
-        case '\t' -> out.append("\\t");
-        case '\n' -> out.append("\\n");
-        case '\r' -> out.append("\\r");
-        default -> out.append(character);
-      }
-    }
   }
 }

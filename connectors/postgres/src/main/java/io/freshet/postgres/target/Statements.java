@@ -57,52 +57,52 @@ final class Statements {
         .formatted(table, sameKey(), limit);
   }
 
-  /**
-   * The statements that make the table hold just the rows of another, which has each row once, and
-   * that leave alone those that are right already. They compare values, not hashes, and so also
-   * mend what someone else has changed.
-   *
-   * @param updating whether a row that keeps its key may be overwritten
-   */
-  List<String> converge(String sum, boolean updating) {
-    String same = sameKey() + " AND " + sameValues();
-    List<String> statements = new ArrayList<>();
-    statements.add(
-        "DELETE FROM ONLY %s AS t WHERE NOT EXISTS (SELECT FROM %s AS d WHERE %s)"
-            .formatted(table, sum, updating ? sameKey() : same));
-    if (updating) {
-      statements.add(
-          "UPDATE ONLY %s AS t SET %s FROM %s AS d WHERE %s AND NOT %s"
-              .formatted(table, assignments(), sum, sameKey(), sameValues()));
-    }
-    String key = Layout.list(layout.lookup(), layout::column);
-    statements.add(
-        """
+  /** Deletes the rows that a sum lacks: judged by their key alone, or by all their values. */
+  String deleteStrangers(String sum, boolean byKey) {
+    return "DELETE FROM ONLY %s AS t WHERE NOT EXISTS (SELECT FROM %s AS d WHERE %s)"
+        .formatted(table, sum, byKey ? sameKey() : sameKey() + " AND " + sameValues());
+  }
+
+  /** Deletes the copies of a row beyond its weight in a sum, first those whose values are wrong. */
+  String deleteSurplus(String sum) {
+    return """
         DELETE FROM ONLY %1$s WHERE ctid IN (
-          SELECT t.ctid
-          FROM (SELECT ctid, %2$s, row_number() OVER (PARTITION BY %2$s) AS %3$s_copy
-              FROM ONLY %1$s) AS t
-            JOIN %4$s AS d ON %5$s
-          WHERE t.%3$s_copy > d.weight)
+          SELECT place FROM (
+            SELECT t.ctid, d.weight, row_number() OVER (PARTITION BY %2$s ORDER BY %3$s DESC)
+            FROM ONLY %1$s AS t JOIN %4$s AS d ON %5$s) AS copies (place, weight, copy)
+          WHERE copy > weight)
         """
-            .formatted(table, key, Layout.HASH_COLUMN, sum, sameKey()));
-    statements.add(
-        insert(
-            """
-            (SELECT d.weight - coalesce(t.%3$s_copies, 0) AS weight, %6$s
-              FROM %4$s AS d
-                LEFT JOIN (SELECT %2$s, count(*) AS %3$s_copies FROM ONLY %1$s GROUP BY %2$s) AS t
-                ON %5$s
-              WHERE d.weight > coalesce(t.%3$s_copies, 0)) AS d
-            """
-                .formatted(
-                    table,
-                    key,
-                    Layout.HASH_COLUMN,
-                    sum,
-                    sameKey(),
-                    Layout.list(layout.cells(), cell -> "d.c" + cell))));
-    return statements;
+        .formatted(
+            table,
+            Layout.list(layout.lookup(), cell -> "t." + layout.column(cell)),
+            sameValues(),
+            sum,
+            sameKey());
+  }
+
+  /** Overwrites the rows whose values differ from those that a sum has for their key. */
+  String updateDiffering(String sum) {
+    return "UPDATE ONLY %s AS t SET %s FROM %s AS d WHERE %s AND NOT %s"
+        .formatted(table, assignments(), sum, sameKey(), sameValues());
+  }
+
+  /** Inserts the copies of a row that are short of its weight in a sum. */
+  String insertMissing(String sum) {
+    return insert(
+        """
+        (SELECT d.weight - coalesce(t.%3$s_copies, 0) AS weight, %6$s
+          FROM %4$s AS d
+            LEFT JOIN (SELECT %2$s, count(*) AS %3$s_copies FROM ONLY %1$s GROUP BY %2$s) AS t
+            ON %5$s
+          WHERE d.weight > coalesce(t.%3$s_copies, 0)) AS d
+        """
+            .formatted(
+                table,
+                Layout.list(layout.lookup(), layout::column),
+                Layout.HASH_COLUMN,
+                sum,
+                sameKey(),
+                Layout.list(layout.cells(), cell -> "d.c" + cell)));
   }
 
   private String value(int cell) {

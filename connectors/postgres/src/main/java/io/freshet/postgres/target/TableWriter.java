@@ -5,8 +5,8 @@ import static io.freshet.postgres.Connections.quoteIdentifier;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
+import io.freshet.core.target.Written;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds deltas to one view's table, at a cost that the deltas set. It serves many transactions. */
@@ -24,7 +23,7 @@ final class TableWriter {
 
   private final TargetSession session;
   private final Layout layout;
-  private final List<Object> guardParameters;
+  private final Guard guard;
   private final List<TargetColumn> columns;
   private final Statements statements;
   private final String delete;
@@ -41,7 +40,7 @@ final class TableWriter {
     this.session = session;
     this.layout = layout;
     TableName table = ownership.place(layout.view().name());
-    guardParameters = ownership.guardParameters(table, layout.view());
+    guard = ownership.guard(table, layout.view());
     guard();
     Map<String, TargetColumn> byName = new HashMap<>();
     TargetColumn.of(session, quoteIdentifier(table))
@@ -61,7 +60,7 @@ final class TableWriter {
   }
 
   /** Deletes go first, so that no unique index sees a key twice. */
-  void apply(List<WeightedRow> deltas) throws SQLException {
+  Written apply(List<WeightedRow> deltas) throws SQLException {
     List<WeightedRow> deletes = new ArrayList<>();
     List<WeightedRow> updates = new ArrayList<>();
     List<WeightedRow> inserts = new ArrayList<>();
@@ -86,32 +85,42 @@ final class TableWriter {
     trip.add(update, layout.cells(), updates);
     trip.add(insert, layout.cells(), inserts);
     trip.send();
+    return new Written(count(inserts) + updates.size(), count(deletes) + updates.size());
   }
 
-  void applyStaged(Staging staging, long generation) throws SQLException {
+  Written applyStaged(Staging staging, long generation) throws SQLException {
     guard();
     String sum = staging.sum(generation, layout, columns, updating);
-    write(statements::delete, sum, "weight < 0 AND NOT paired");
-    if (updating) {
-      write(statements::update, sum, "weight > 0 AND paired");
-    }
-    write(statements::insert, sum, "weight > 0 AND NOT paired");
+    long deleted = write(statements::delete, sum, "weight < 0 AND NOT paired");
+    long updated = updating ? write(statements::update, sum, "weight > 0 AND paired") : 0;
+    long inserted = write(statements::insert, sum, "weight > 0 AND NOT paired");
     guard();
+    return new Written(inserted + updated, deleted + updated);
   }
 
-  /** Makes the table hold just the rows of a sum without negative weights. */
-  void converge(String sum) throws SQLException {
-    for (String statement : statements.converge(sum, updating)) {
-      session.execute(statement);
-    }
+  /**
+   * Makes the table hold just the rows of a sum without negative weights, and leaves alone those
+   * that are right already. It compares values, not only hashes, and so mends what others changed.
+   */
+  Written converge(String sum) throws SQLException {
+    long deleted = session.execute(statements.deleteStrangers(sum, updating));
+    deleted += session.execute(statements.deleteSurplus(sum));
+    long updated = updating ? session.execute(statements.updateDiffering(sum)) : 0;
+    long inserted = session.execute(statements.insertMissing(sum));
+    return new Written(inserted + updated, deleted + updated);
   }
 
-  private void write(UnaryOperator<String> statement, String sum, String condition)
+  private long write(UnaryOperator<String> statement, String sum, String condition)
       throws SQLException {
     String rows = "(SELECT * FROM " + sum + " WHERE " + condition + ") AS d";
     long expected =
         session.query("SELECT sum(abs(weight)) FROM " + rows, row -> row.getLong(1)).get(0);
     requireAll(expected, session.execute(statement.apply(rows)));
+    return expected;
+  }
+
+  private static long count(List<WeightedRow> rows) {
+    return rows.stream().mapToLong(row -> Math.abs(row.weight())).sum();
   }
 
   private Row key(WeightedRow delta) {
@@ -119,19 +128,11 @@ final class TableWriter {
   }
 
   private void guard() throws SQLException {
-    try (PreparedStatement statement = session.prepare(Ownership.GUARD, guardParameters)) {
-      readGuard(statement.executeQuery());
-    }
+    adapt(guard.check(session));
   }
 
-  private void readGuard(ResultSet guard) throws SQLException {
-    if (!guard.next()) {
-      throw Refusal.tampered("was dropped, renamed or replaced");
-    }
-    if (!guard.getBoolean(1)) {
-      throw Refusal.tampered("was altered: its columns are no longer the view's");
-    }
-    updating = layout.updatable() && !guard.getBoolean(2);
+  private void adapt(boolean colliding) {
+    updating = layout.updatable() && !colliding;
   }
 
   private static void requireAll(long expected, long written) {
@@ -166,7 +167,7 @@ final class TableWriter {
     private void bind(String statement, List<Integer> cells, List<WeightedRow> rows) {
       sql.append(statement).append(";\n");
       long[] weights = rows.stream().mapToLong(WeightedRow::weight).toArray();
-      expected.add(LongStream.of(weights).map(Math::abs).sum());
+      expected.add(count(rows));
       parameters.add(weights);
       for (int cell : cells) {
         @Nullable String[] texts = new String[rows.size()];
@@ -178,15 +179,15 @@ final class TableWriter {
     }
 
     void send() throws SQLException {
-      parameters.addAll(guardParameters);
+      parameters.addAll(guard.parameters());
       long[] written = new long[expected.size()];
-      try (PreparedStatement statement = session.prepare(sql + Ownership.GUARD, parameters)) {
+      try (PreparedStatement statement = session.prepare(sql + Guard.QUERY, parameters)) {
         statement.execute();
         for (int i = 0; i < written.length; i++) {
           written[i] = statement.getLargeUpdateCount();
           statement.getMoreResults();
         }
-        readGuard(statement.getResultSet());
+        adapt(Guard.read(statement.getResultSet()));
       }
       for (int i = 0; i < written.length; i++) {
         requireAll(expected.get(i), written[i]);

@@ -1,5 +1,6 @@
 package io.freshet.postgres.target;
 
+import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session.RowReader;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -8,10 +9,13 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
-import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyManager;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,12 +26,25 @@ final class TargetSession implements AutoCloseable {
     void run() throws SQLException;
   }
 
+  /** Statements that belong together and have a result. */
+  interface Task<T> {
+    T run() throws SQLException;
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(TargetSession.class);
 
-  private final Connection connection;
+  /** How long a write waits for a lock. It outlasts the second after which autovacuum gives way. */
+  static final int LOCK_SECONDS = 3;
 
-  TargetSession(Connection connection) throws SQLException {
-    this.connection = connection;
+  private static final String LIMIT_LOCK_WAITS = "SET lock_timeout = '" + LOCK_SECONDS + "s'";
+
+  private final Connections connections;
+  private final Connection connection;
+  private final boolean holdsUnicode;
+
+  TargetSession(Connections connections) throws SQLException {
+    this.connections = connections;
+    this.connection = connections.open(Map.of("preferQueryMode", "extended"));
     try {
       // A prepared plan outlives the statistics that it was made with: one for an empty table must
       // still be an index lookup when the table is large. A bitmap scan would read all duplicates
@@ -40,6 +57,11 @@ final class TargetSession implements AutoCloseable {
           """);
       // A writer that hangs or is cut off would keep the checkpoint locked against its successor.
       execute("SET idle_in_transaction_session_timeout = '2min'");
+      // A group waits for each of its tables, and new readers queue behind a change of shape.
+      execute(LIMIT_LOCK_WAITS);
+      holdsUnicode =
+          "UTF8"
+              .equals(connection.unwrap(PGConnection.class).getParameterStatus("server_encoding"));
       connection.setAutoCommit(false);
     } catch (SQLException e) {
       close();
@@ -47,11 +69,72 @@ final class TargetSession implements AutoCloseable {
     }
   }
 
+  /** A second session on the same database, which the caller closes. */
+  TargetSession another() throws SQLException {
+    return new TargetSession(connections);
+  }
+
   /** Runs statements that read whole tables, and so must not loop over one for each row. */
-  void scanning(Work work) throws SQLException {
+  <T> T scanning(Task<T> task) throws SQLException {
     execute("SET LOCAL enable_seqscan = on; SET LOCAL enable_nestloop = off");
-    work.run();
+    T result = task.run();
     execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_nestloop = on");
+    return result;
+  }
+
+  /**
+   * Runs and commits work, which may itself commit on the way, with no limit on waits for locks.
+   */
+  void patiently(Work work) throws SQLException {
+    execute("SET lock_timeout = 0");
+    commit();
+    try {
+      work.run();
+      commit();
+    } finally {
+      rollback();
+      if (isOpen()) {
+        execute(LIMIT_LOCK_WAITS);
+        commit();
+      }
+    }
+  }
+
+  /** Undoes the work and returns false if a table that it needs is locked or gone. */
+  boolean attempt(Work work) throws SQLException {
+    execute("SAVEPOINT attempt");
+    try {
+      work.run();
+    } catch (SQLException e) {
+      if (!Refusal.LOCKED.equals(e.getSQLState()) && !Refusal.NO_TABLE.equals(e.getSQLState())) {
+        throw e;
+      }
+      execute("ROLLBACK TO attempt; RELEASE attempt");
+      return false;
+    }
+    execute("RELEASE attempt");
+    return true;
+  }
+
+  /** False if a table was replaced, truncated or rewritten after the transaction's snapshot. */
+  boolean seesStorageOf(String table) throws SQLException {
+    return exists(
+        "SELECT FROM pg_class WHERE oid = to_regclass(?) AND relfilenode = pg_relation_filenode(oid)",
+        table);
+  }
+
+  /** Words or JSON, with an escape as in JSON for each character that the database may not hold. */
+  String storable(String text) {
+    StringBuilder stored = new StringBuilder();
+    for (int i = 0; i < text.length(); i++) {
+      char character = text.charAt(i);
+      if (character == 0 || (character > Byte.MAX_VALUE && !holdsUnicode)) {
+        stored.append("\\u").append(HexFormat.of().toHexDigits(character));
+      } else {
+        stored.append(character);
+      }
+    }
+    return stored.toString();
   }
 
   /** Runs text as it is, and returns how many rows its first statement wrote. */
@@ -63,7 +146,7 @@ final class TargetSession implements AutoCloseable {
     }
   }
 
-  long update(String sql, Object... parameters) throws SQLException {
+  long update(String sql, @Nullable Object... parameters) throws SQLException {
     try (PreparedStatement statement = prepare(sql, Arrays.asList(parameters))) {
       return statement.executeLargeUpdate();
     }
@@ -93,7 +176,8 @@ final class TargetSession implements AutoCloseable {
   }
 
   /** The driver keeps the plan of a text that comes again. A String[] is bound as text[]. */
-  PreparedStatement prepare(String sql, List<?> parameters) throws SQLException {
+  PreparedStatement prepare(String sql, List<? extends @Nullable Object> parameters)
+      throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
     for (int i = 0; i < parameters.size(); i++) {
       Object value = parameters.get(i);
@@ -103,8 +187,8 @@ final class TargetSession implements AutoCloseable {
     return statement;
   }
 
-  CopyIn copy(String sql) throws SQLException {
-    return connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql);
+  CopyManager copying() throws SQLException {
+    return connection.unwrap(PGConnection.class).getCopyAPI();
   }
 
   void commit() throws SQLException {

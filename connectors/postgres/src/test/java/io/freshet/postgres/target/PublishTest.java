@@ -1,10 +1,8 @@
 package io.freshet.postgres.target;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.freshet.core.catalog.Column;
-import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.ViewName;
@@ -109,8 +107,7 @@ class PublishTest extends TargetFixture {
     publish(view(List.of(0), ID), row(1, 1L));
     Generation second = view(List.of(0), ID, NAME);
     database.execute("BEGIN; TABLE v");
-    assertThatThrownBy(() -> publish(second, row(1, 1L, "a")))
-        .isInstanceOf(RetriableException.class);
+    assertRefused(second, "is locked", () -> publish(second, row(1, 1L, "a")));
     database.execute("COMMIT");
     publish(second, row(1, 1L, "a"));
     assertThat(lines("TABLE v")).containsExactly("1|a");
@@ -202,6 +199,6 @@ class PublishTest extends TargetFixture {
     assertRefused(generation, "more often", () -> publish(generation, row(-1, 1L, "a")));
     publish(generation, row(1, 1L, "a"));
     assertRefused(
-        generation, "share a key", () -> publish(generation, row(1, 1L, "a"), row(1, 1L, "b")));
+        generation, "duplicate key", () -> publish(generation, row(1, 1L, "a"), row(1, 1L, "b")));
   }
 }

@@ -1,0 +1,150 @@
+package io.freshet.postgres.target;
+
+import static io.freshet.postgres.Connections.quoteIdentifier;
+
+import io.freshet.core.catalog.Column;
+import io.freshet.core.catalog.TableName;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
+import io.freshet.core.row.Row;
+import io.freshet.core.row.WeightedRow;
+import io.freshet.core.target.Generation;
+import io.freshet.core.target.TargetSnapshot;
+import io.freshet.core.target.TargetState;
+import io.freshet.core.text.InvalidValueException;
+import io.freshet.core.text.ValueText;
+import io.freshet.core.value.Type;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A read-only transaction under REPEATABLE READ. */
+final class PostgresSnapshot implements TargetSnapshot {
+  private final TargetSession session;
+  private final Ownership ownership;
+  private final Staging staging;
+  private final Function<SQLException, FreshetException> failure;
+  private final Optional<TargetState> state;
+
+  PostgresSnapshot(
+      TargetSession session,
+      String pipeline,
+      long group,
+      Function<SQLException, FreshetException> failure)
+      throws SQLException {
+    Progress progress = new Progress(session, pipeline, group);
+    this.session = session;
+    this.ownership = new Ownership(session, pipeline);
+    this.staging = progress.staging();
+    this.failure = failure;
+    this.state = start() ? progress.state() : Optional.empty();
+  }
+
+  /**
+   * A dropped table is gone for older snapshots too, so the staging tables are held from the start.
+   * It starts again only after a writer has committed in the moment between snapshot and lock.
+   *
+   * @return false if the target has never been written to
+   */
+  private boolean start() throws SQLException {
+    while (true) {
+      session.execute(
+          """
+          SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
+          SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0
+          """);
+      if (!new Bookkeeping(session).exists()) {
+        return false;
+      }
+      if (staging.pin()) {
+        return true;
+      }
+      session.rollback();
+    }
+  }
+
+  @Override
+  public Optional<TargetState> state() {
+    return state;
+  }
+
+  @Override
+  public void read(Generation generation, Consumer<WeightedRow> rows) {
+    List<Column> columns = generation.table().columns();
+    BinaryCopy.Receiver receiver =
+        (weight, cells) -> rows.accept(new WeightedRow(parse(cells, columns), weight));
+    try {
+      // The savepoint lets the other views be read after a refusal, and lets go of the table.
+      session.execute("SAVEPOINT reading");
+      try {
+        readTable(new Layout(generation.table()), receiver);
+        if (state.isPresent() && state.get().staged().contains(generation.id())) {
+          staging.read(generation.id(), receiver);
+        }
+      } catch (SQLException e) {
+        throw Refusal.of(e).orElseThrow(() -> e);
+      } finally {
+        if (session.isOpen()) {
+          session.execute("ROLLBACK TO reading; RELEASE reading");
+        }
+      }
+    } catch (Refusal refusal) {
+      throw refusal.of(generation);
+    } catch (SQLException e) {
+      throw failure.apply(e);
+    }
+  }
+
+  private void readTable(Layout layout, BinaryCopy.Receiver receiver) throws SQLException {
+    TableName table = ownership.place(layout.view().name());
+    String quoted = quoteIdentifier(table);
+    session.execute("LOCK ONLY " + quoted + " IN ACCESS SHARE MODE");
+    if (!session.seesStorageOf(quoted)) {
+      throw new RetriableException(
+          ErrorCode.TARGET_FAILED,
+          "the target's table " + table + " was truncated or rewritten while it was to be read",
+          "Try again.",
+          null);
+    }
+    ownership.guard(table, layout.view()).check(session);
+    StringBuilder query = new StringBuilder("SELECT 1::bigint");
+    for (Column column : layout.view().columns()) {
+      // Unlike a cast, format() prints as the type does. Unlike IS NULL, num_nulls() sees no
+      // fields.
+      query.append(
+          ", CASE num_nulls(%1$s) WHEN 0 THEN convert_to(format('%%s', %1$s), 'UTF8') END"
+              .formatted(quoteIdentifier(column.name())));
+    }
+    BinaryCopy.read(session, query + " FROM ONLY " + quoted, receiver);
+  }
+
+  private static Row parse(@Nullable String[] cells, List<Column> columns) {
+    @Nullable Object[] values = new Object[columns.size()];
+    for (int i = 0; i < values.length; i++) {
+      String cell = cells[i];
+      values[i] = cell == null ? null : parse(cell, columns.get(i).type());
+    }
+    return Row.of(values);
+  }
+
+  /** A column of text in place of an enum may have been given a label that the view cannot have. */
+  private static Object parse(String cell, Type type) {
+    try {
+      return ValueText.parse(cell, type);
+    } catch (InvalidValueException e) {
+      if (type.builtIn()) {
+        throw e;
+      }
+      return ValueText.parse(cell, type.element() == null ? Type.TEXT : Type.arrayOf(Type.TEXT));
+    }
+  }
+
+  @Override
+  public void close() {
+    session.rollback();
+  }
+}
