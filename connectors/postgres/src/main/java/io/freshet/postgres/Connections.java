@@ -20,27 +20,39 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import org.postgresql.Driver;
+import org.postgresql.PGConnection;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 import org.slf4j.LoggerFactory;
 
 /** Opens sessions on one database, writes its names and literals, and explains its errors. */
 public final class Connections {
+  /** The settings that fix the spelling of values to that of {@code ValueText}, as SQL rows. */
+  public static final String SPELLING =
+      "('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'), ('extra_float_digits', '3'),"
+          + " ('bytea_output', 'hex'), ('quote_all_identifiers', 'off')";
+
   /**
-   * Fixes the spelling of values to that of {@code ValueText}, and lifts the time limits that a
-   * database may set for its application.
+   * Also lifts the time limits that a database may set for its application, and has the server let
+   * go of our locks and snapshots if our host vanishes.
    */
   private static final String SETTINGS =
       """
       SELECT pg_catalog.set_config(name, value, false)
-      FROM (VALUES ('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'), ('extra_float_digits', '3'),
-          ('bytea_output', 'hex'), ('standard_conforming_strings', 'on'), ('jit', 'off'),
-          ('quote_all_identifiers', 'off'), ('default_transaction_isolation', 'read committed'),
+      FROM (VALUES %s, ('standard_conforming_strings', 'on'), ('jit', 'off'),
+          ('default_transaction_isolation', 'read committed'),
           ('statement_timeout', '0'), ('lock_timeout', '0'), ('transaction_timeout', '0'),
-          ('idle_in_transaction_session_timeout', '0'), ('idle_session_timeout', '0')
+          ('idle_in_transaction_session_timeout', '0'), ('idle_session_timeout', '0'),
+          ('tcp_keepalives_idle', '%s'), ('tcp_keepalives_interval', '%s'),
+          ('tcp_keepalives_count', '%s')
         ) AS wanted (name, value)
       WHERE pg_catalog.current_setting(name, true) IS NOT NULL
-      """;
+      """
+          .formatted(
+              SPELLING,
+              KeepAliveSockets.IDLE_SECONDS,
+              KeepAliveSockets.INTERVAL_SECONDS,
+              KeepAliveSockets.PROBES);
 
   /** The overrides that make a session one that can create and read slots. */
   public static final Map<String, String> REPLICATION =
@@ -123,6 +135,7 @@ public final class Connections {
     properties.setProperty("connectTimeout", "10");
     properties.setProperty("loginTimeout", "20");
     properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("socketFactory", KeepAliveSockets.class.getName());
     properties.setProperty("assumeMinServerVersion", "10");
     properties.putAll(address.properties());
     properties.putAll(overrides);
@@ -200,6 +213,15 @@ public final class Connections {
     return fault.getCause() instanceof IOException io && io.getMessage() != null
         ? io.getMessage()
         : String.valueOf(fault.getMessage());
+  }
+
+  /** Asks the server to end the statement that a session is running, from any thread. */
+  public static void cancel(Connection connection) {
+    try {
+      connection.unwrap(PGConnection.class).cancelQuery();
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(Connections.class).debug("A statement could not be cancelled", e);
+    }
   }
 
   /** Ends a session at once, from any thread. Its transaction is rolled back. */

@@ -100,6 +100,11 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  /** The id of the server's process that serves a connection. */
+  public static int process(Connection connection) throws SQLException {
+    return query(connection, "SELECT pg_backend_pid()", row -> row.getInt(1)).get(0);
+  }
+
   /** The elements of a column of type {@code text[]}. */
   public static List<String> strings(ResultSet row, String column) throws SQLException {
     return List.of((String[]) row.getArray(column).getArray());

@@ -26,10 +26,10 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** Has the server analyse a query, which it neither plans nor runs. */
-final class Descriptions {
+public final class Descriptions {
   private Descriptions() {}
 
-  static List<Column> describe(Connection connection, String query) throws SQLException {
+  public static List<Column> describe(Connection connection, String query) throws SQLException {
     List<Field> fields = fields(connection, query);
     Types types = new Types(connection);
     List<Column> columns = new ArrayList<>();
@@ -96,6 +96,11 @@ final class Descriptions {
     if (!blamesText(fault)) {
       throw fault;
     }
+    return complaint(fault, sql);
+  }
+
+  /** As {@link #rejection}, whatever is to blame. */
+  public static QueryRejectedException complaint(SQLException fault, String sql) {
     ServerErrorMessage server =
         fault instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
     // The server counts characters from one, and Java counts UTF-16 units from zero.
@@ -106,7 +111,16 @@ final class Descriptions {
             : sql.offsetByCodePoints(0, Math.min(place, sql.codePointCount(0, sql.length())));
     String hint = server == null ? null : server.getHint();
     return new QueryRejectedException(
-        Connections.message(fault), hint == null ? "Correct the query." : hint, offset, fault);
+        Connections.message(fault), hint == null ? advice(fault) : hint, offset, fault);
+  }
+
+  private static String advice(SQLException fault) {
+    return switch (Objects.toString(fault.getSQLState(), "")) {
+      case "57014" -> "Make the query faster, or allow it more time.";
+      case "55P03", "40P01" -> "End the transaction that holds the lock.";
+      case "42501" -> "Grant the privilege to Freshet's role: for row-level security, BYPASSRLS.";
+      default -> "Correct the query.";
+    };
   }
 
   /** Whether a fault lies in what was sent, and not in the server or our privileges. */

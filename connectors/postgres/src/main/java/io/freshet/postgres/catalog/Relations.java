@@ -15,8 +15,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a name after FROM stands for. Reading a table takes no lock on it. */
@@ -74,13 +76,21 @@ public final class Relations {
     return Long.parseLong(table.version(), 0, table.version().indexOf(';'), 10);
   }
 
+  /** The numbers of the partitions that a table had when it was read here. */
+  public static Set<Long> partitions(Table table) {
+    return Stream.of(table.version().split(";", 3)[1].split(",", -1))
+        .filter(oid -> !oid.isEmpty())
+        .map(Long::valueOf)
+        .collect(Collectors.toSet());
+  }
+
   /** Whether the server can publish stored generated columns. */
   public static boolean logsGeneratedColumns(Connection connection) throws SQLException {
     return connection.getMetaData().getDatabaseMajorVersion() >= 18;
   }
 
   /** The query of a view or a materialized view, without its semicolon. */
-  static String definition(String printed) {
+  public static String definition(String printed) {
     return printed.strip().replaceFirst(";$", "");
   }
 
@@ -188,16 +198,19 @@ public final class Relations {
 
   /**
    * A rewrite of a column leaves no lasting trace but a new version of its catalog row, so each
-   * column's is named. They come last, so that a column that is added only extends the text.
+   * column's is named. They come last, so that a column that is added only extends the text. The
+   * key is named because rows may have shared one while it was dropped.
    */
   private static String version(List<Storage> tree, List<Attribute> attributes) {
-    String partitions =
-        tree.stream().skip(1).map(Storage::attachment).collect(Collectors.joining(" "));
+    List<Storage> partitions = tree.subList(1, tree.size());
     StringBuilder version = new StringBuilder().append(tree.get(0).oid()).append(';');
-    if (!partitions.isEmpty()) {
-      version.append(UUID.nameUUIDFromBytes(partitions.getBytes(UTF_8)));
-    }
+    partitions.forEach(part -> version.append(part.oid()).append(','));
     version.append(';');
+    if (!partitions.isEmpty()) {
+      String links = partitions.stream().map(Storage::attachment).collect(Collectors.joining(" "));
+      version.append(UUID.nameUUIDFromBytes(links.getBytes(UTF_8)));
+    }
+    version.append(';').append(tree.get(0).keyId()).append(';');
     attributes.forEach(attribute -> version.append(attribute.stamp()).append(';'));
     return version.toString();
   }

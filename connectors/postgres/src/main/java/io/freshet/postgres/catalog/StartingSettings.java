@@ -9,7 +9,7 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** Finds the settings with which other clients' sessions start, where the driver sends its own. */
-final class StartingSettings {
+public final class StartingSettings {
   private static final String OF_ROLE_OR_DATABASE =
       """
       SELECT substr(setting, strpos(setting, '=') + 1) AS value
@@ -28,8 +28,15 @@ final class StartingSettings {
 
   private StartingSettings() {}
 
+  /** Runs {@link #ADOPT_DATE_ORDER}, and returns the DateStyle of the others' sessions. */
+  public static String adoptDateOrder(Connection connection) throws SQLException {
+    return Session.query(connection, ADOPT_DATE_ORDER, row -> row.getString(1)).stream()
+        .findFirst()
+        .orElse("ISO");
+  }
+
   /** A zone that the client names hides the server's own, even from a superuser. */
-  static String timeZone(Connections connections) {
+  public static String timeZone(Connections connections) {
     try (Connection connection = connections.openInServersZone()) {
       String unnamed =
           "SELECT setting FROM pg_settings WHERE name = 'TimeZone' AND source <> 'client'";

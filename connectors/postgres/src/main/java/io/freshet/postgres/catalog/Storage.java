@@ -13,6 +13,8 @@ import java.util.List;
  * @param persistence {@code pg_class.relpersistence}
  * @param identity {@code pg_class.relreplident}
  * @param key the columns of the index that is or could be its replica identity; empty if none
+ * @param keyId differs once that key was dropped and made again; 0 if there is none
+ * @param hasVirtualColumn whether it has a generated column that no publication can carry
  * @param attachment differs once a partition was truncated, rewritten, or detached and attached
  */
 public record Storage(
@@ -22,9 +24,12 @@ public record Storage(
     char persistence,
     char identity,
     List<String> key,
+    long keyId,
+    boolean hasVirtualColumn,
     String attachment) {
 
-  // Walks pg_inherits because pg_partition_tree waits for locks.
+  // Walks pg_inherits because pg_partition_tree waits for locks. A key is known by its constraint
+  // if it has one, since REINDEX CONCURRENTLY gives the index another number.
   private static final String TREE =
       """
       WITH RECURSIVE tree (oid, depth, link) AS (
@@ -36,13 +41,18 @@ public record Storage(
         c.relpersistence, c.relreplident, concat_ws('.', c.oid, c.relfilenode, link) AS attachment,
         ARRAY(
           SELECT a.attname::text
-          FROM pg_index i, unnest(i.indkey) WITH ORDINALITY k (attnum, place), pg_attribute a
-          WHERE i.indrelid = c.oid AND i.indisvalid AND i.indimmediate AND place <= i.indnkeyatts
-            AND CASE c.relreplident WHEN 'i' THEN i.indisreplident WHEN 'n' THEN false
-              ELSE i.indisprimary END
-            AND a.attrelid = c.oid AND a.attnum = k.attnum
-          ORDER BY place) AS key
+          FROM unnest(i.indkey) WITH ORDINALITY k (attnum, place), pg_attribute a
+          WHERE place <= i.indnkeyatts AND a.attrelid = c.oid AND a.attnum = k.attnum
+          ORDER BY place) AS key,
+        coalesce((SELECT min(oid) FROM pg_constraint
+          WHERE conrelid = c.oid AND conindid = i.indexrelid AND contype IN ('p', 'u')),
+          i.indexrelid, 0) AS key_id,
+        EXISTS (SELECT FROM pg_attribute
+          WHERE attrelid = c.oid AND attgenerated = 'v' AND NOT attisdropped) AS has_virtual
       FROM tree JOIN pg_class c USING (oid)
+      LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisvalid AND i.indimmediate
+        AND CASE c.relreplident WHEN 'i' THEN i.indisreplident WHEN 'n' THEN false
+          ELSE i.indisprimary END
       ORDER BY depth, c.oid
       """;
 
@@ -59,6 +69,8 @@ public record Storage(
                 row.getString("relpersistence").charAt(0),
                 row.getString("relreplident").charAt(0),
                 Session.strings(row, "key"),
+                row.getLong("key_id"),
+                row.getBoolean("has_virtual"),
                 row.getString("attachment")),
         oid);
   }
@@ -73,8 +85,8 @@ public record Storage(
   }
 
   /** Whether the server refuses updates and deletes of it while it is published. */
-  public boolean lacksIdentity() {
-    return needsIdentity(key);
+  public boolean isUnwritableIfPublished() {
+    return needsIdentity(key) || (holdsRows() && logsWholeRows() && hasVirtualColumn);
   }
 
   public boolean logsWholeRows() {

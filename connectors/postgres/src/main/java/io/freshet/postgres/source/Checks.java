@@ -1,16 +1,22 @@
 package io.freshet.postgres.source;
 
+import io.freshet.core.catalog.Table;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.postgres.Connections;
+import io.freshet.postgres.Session;
 import io.freshet.postgres.catalog.Storage;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds what would stop a capture, and the statements that mend it. It changes nothing. */
 final class Checks {
@@ -37,14 +43,75 @@ final class Checks {
       FROM pg_class WHERE oid = ?::oid
       """;
 
+  /** The kinds of fault, in the order in which they are to be mended. */
+  private enum Kind {
+    SETTING(ErrorCode.SOURCE_MISCONFIGURED, "Run this as a superuser, then restart PostgreSQL:"),
+    PRIVILEGE(ErrorCode.PRIVILEGE_MISSING, "Run this as a superuser:"),
+    IDENTITY(ErrorCode.REPLICA_IDENTITY_NEEDED, "Pass --prepare-source, or run this yourself:");
+
+    private final ErrorCode code;
+    private final String advice;
+
+    Kind(ErrorCode code, String advice) {
+      this.code = code;
+      this.advice = advice;
+    }
+  }
+
+  private record Fault(Kind kind, String message, String statements) {}
+
   private final Connection connection;
   private final Connections connections;
-  private final Set<String> faults = new LinkedHashSet<>();
-  private final Set<String> statements = new LinkedHashSet<>();
 
-  Checks(Connection connection, Connections connections) {
+  /** The faults that are mended by more than running a statement. */
+  private final List<FreshetException> refusals = new ArrayList<>();
+
+  private final Set<Fault> faults = new LinkedHashSet<>();
+
+  /** Looks for every fault. Who is reading the slot is none. */
+  Checks(
+      Connection connection,
+      Connections connections,
+      Slot slot,
+      Publication publication,
+      List<Table> tables,
+      boolean mayAlter)
+      throws SQLException {
     this.connection = connection;
     this.connections = connections;
+    Optional<Slot.State> held = unlessRefused(slot::read).flatMap(state -> state);
+    boolean read = slot.wasReadByUs() || held.filter(state -> state.reader() != 0).isPresent();
+    // A new pipeline also needs room for the temporary slot of a later load.
+    server(held.isPresent() ? 0 : 2, read ? 0 : held.isPresent() ? 1 : 2);
+    List<Candidate> candidates = Candidate.survey(connection, tables);
+    privileges(
+        candidates, unlessRefused(publication::read).orElseGet(publication::absent), mayAlter);
+    tables(candidates, mayAlter);
+  }
+
+  /** Each fault by itself. */
+  List<FreshetException> all() {
+    return Stream.concat(refusals.stream(), faults.stream().map(fault -> report(List.of(fault))))
+        .toList();
+  }
+
+  /** Throws the first fault, together with the others of its kind. */
+  void requireNone() {
+    if (!refusals.isEmpty()) {
+      throw refusals.get(0);
+    } else if (!faults.isEmpty()) {
+      Kind first = faults.iterator().next().kind();
+      throw report(faults.stream().filter(fault -> fault.kind() == first).toList());
+    }
+  }
+
+  private <T> Optional<T> unlessRefused(Session.Work<T> work) throws SQLException {
+    try {
+      return Optional.of(work.run(connection));
+    } catch (FreshetException e) {
+      refusals.add(e);
+      return Optional.empty();
+    }
   }
 
   /**
@@ -53,26 +120,31 @@ final class Checks {
    * @param newSlots how many further slots there must be room for
    * @param newSenders how many further replication connections there must be room for
    */
-  void server(int newSlots, int newSenders) throws SQLException {
+  private void server(int newSlots, int newSenders) throws SQLException {
     try (PreparedStatement query = connection.prepareStatement(SERVER);
         ResultSet server = query.executeQuery()) {
       server.next();
       if (server.getBoolean("standby")) {
-        throw new FreshetException(
-            ErrorCode.SOURCE_MISCONFIGURED, connections + " is a standby", "Name the primary.");
+        refusals.add(
+            new FreshetException(
+                ErrorCode.SOURCE_MISCONFIGURED,
+                connections + " is a standby",
+                "Name the primary."));
       }
       String level = server.getString("wal_level");
       if (!level.equals("logical")) {
-        add("wal_level is " + level + ", not logical", "ALTER SYSTEM SET wal_level = logical;");
+        add(
+            Kind.SETTING,
+            "wal_level is " + level + ", not logical",
+            "ALTER SYSTEM SET wal_level = logical;");
       }
       room("max_replication_slots", server.getInt("slots"), server.getInt("slots_used"), newSlots);
       room("max_wal_senders", server.getInt("senders"), server.getInt("senders_used"), newSenders);
     }
-    report(ErrorCode.SOURCE_MISCONFIGURED, "Run this as a superuser, then restart PostgreSQL:");
   }
 
   /** Checks that we may read the log and the tables, and change what has to change. */
-  void privileges(List<Candidate> tables, Publication.State publication, boolean mayAlter)
+  private void privileges(List<Candidate> tables, Publication.State publication, boolean mayAlter)
       throws SQLException {
     String role;
     try (PreparedStatement query = connection.prepareStatement(SERVER);
@@ -80,16 +152,18 @@ final class Checks {
       server.next();
       role = server.getString("role");
       if (!server.getBoolean("may_replicate")) {
-        add(role + " may not read the log", "ALTER ROLE " + role + " REPLICATION;");
+        add(Kind.PRIVILEGE, role + " may not read the log", "ALTER ROLE " + role + " REPLICATION;");
       }
       if (!publication.exists() && !server.getBoolean("may_create")) {
         add(
+            Kind.PRIVILEGE,
             role + " may not create a publication",
             "GRANT CREATE ON DATABASE %s TO %s;".formatted(server.getString("database"), role));
       }
     }
     if (publication.exists() && !publication.owned()) {
       add(
+          Kind.PRIVILEGE,
           role + " does not own the publication",
           "ALTER PUBLICATION %s OWNER TO %s;".formatted(publication.sql(), role));
     }
@@ -102,22 +176,21 @@ final class Checks {
         }
       }
     }
-    report(ErrorCode.PRIVILEGE_MISSING, "Run this as a superuser:");
   }
 
   /** Checks that the tables can be published without breaking the application's writes. */
-  void tables(List<Candidate> tables, boolean mayAlter) {
+  private void tables(List<Candidate> tables, boolean mayAlter) {
     for (Candidate table : tables) {
       Candidate.Obstacle obstacle = table.obstacle();
       if (obstacle != null) {
-        throw new FreshetException(ErrorCode.NOT_FAST, obstacle.message(), obstacle.fix());
-      }
-      if (!mayAlter && !table.lacking().isEmpty()) {
-        faults.add(table.name() + " has no key by which the log can name its rows");
-        statements.addAll(table.alterations());
+        refusals.add(new FreshetException(ErrorCode.NOT_FAST, obstacle.message(), obstacle.fix()));
+      } else if (!mayAlter && !table.lacking().isEmpty()) {
+        add(
+            Kind.IDENTITY,
+            table.name() + " has no key by which the log can name its rows",
+            String.join("\n", table.alterations()));
       }
     }
-    report(ErrorCode.REPLICA_IDENTITY_NEEDED, "Pass --prepare-source, or run this yourself:");
   }
 
   private void access(String role, Storage table, boolean reads, boolean changes)
@@ -131,21 +204,25 @@ final class Checks {
       String schema = row.getString("schema");
       if (!row.getBoolean("may_use")) {
         add(
+            Kind.PRIVILEGE,
             role + " may not use the schema " + schema,
             "GRANT USAGE ON SCHEMA %s TO %s;".formatted(schema, role));
       }
       if (reads && !row.getBoolean("may_read")) {
         add(
+            Kind.PRIVILEGE,
             role + " may not read " + table.sql(),
             "GRANT SELECT ON %s TO %s;".formatted(table.sql(), role));
       }
       if (reads && row.getBoolean("filtered")) {
         add(
+            Kind.PRIVILEGE,
             "row-level security would hide rows of " + table.sql(),
             "ALTER ROLE " + role + " BYPASSRLS;");
       }
       if (changes && !row.getBoolean("owns")) {
         add(
+            Kind.PRIVILEGE,
             "only the owner of " + table.sql() + " may publish it",
             "ALTER TABLE %s OWNER TO %s;".formatted(table.sql(), role));
       }
@@ -155,22 +232,26 @@ final class Checks {
   private void room(String setting, int limit, int used, int wanted) {
     if (used + wanted > limit) {
       add(
+          Kind.SETTING,
           "%s is %d, with %d in use and %d more needed".formatted(setting, limit, used, wanted),
           "ALTER SYSTEM SET %s = %d;".formatted(setting, Math.max(10, used + 4)));
     }
   }
 
-  private void add(String fault, String statement) {
-    faults.add(fault);
-    statements.add(statement);
+  private void add(Kind kind, String message, String statements) {
+    faults.add(new Fault(kind, message, statements));
   }
 
-  private void report(ErrorCode code, String advice) {
-    if (!faults.isEmpty()) {
-      throw new FreshetException(
-          code,
-          "on " + connections + ", " + String.join("; ", faults),
-          advice + "\n" + String.join("\n", statements));
-    }
+  private FreshetException report(List<Fault> alike) {
+    Kind kind = alike.get(0).kind();
+    return new FreshetException(
+        kind.code,
+        "on "
+            + connections
+            + ", "
+            + alike.stream().map(Fault::message).collect(Collectors.joining("; ")),
+        kind.advice
+            + "\n"
+            + alike.stream().map(Fault::statements).distinct().collect(Collectors.joining("\n")));
   }
 }

@@ -17,24 +17,20 @@ import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
 import io.freshet.postgres.catalog.PostgresCatalog;
 import io.freshet.postgres.catalog.Relations;
-import io.freshet.postgres.catalog.Storage;
 import io.freshet.postgres.source.debezium.DebeziumStream;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,7 +39,12 @@ public final class PostgresSource implements Source {
   private static final Logger LOG = LoggerFactory.getLogger(PostgresSource.class);
 
   /** Leaves room, in an identifier's 63 bytes, for the suffix of a temporary slot. */
-  private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,49}");
+  private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,39}");
+
+  /** The application's statements queue behind a lock that we wait for, so we do not wait long. */
+  private static final String SETUP =
+      "SET lock_timeout = '2s'; SET synchronous_commit = local;"
+          + " SET default_transaction_read_only = off";
 
   private final DatabaseUrl url;
   private final String name;
@@ -52,15 +53,19 @@ public final class PostgresSource implements Source {
   private final Session session;
   private final Publication publication;
   private final Slot slot;
+  private final Snapshots snapshots;
+  private final WriteGuard writeGuard;
 
-  private final Set<Connection> creatingSlots = ConcurrentHashMap.newKeySet();
-  private final Set<SnapshotCut> cuts = ConcurrentHashMap.newKeySet();
   private final Set<DebeziumStream> streams = ConcurrentHashMap.newKeySet();
 
-  /** The tables that were last checked or published; null before either. */
-  private volatile @Nullable List<Long> wanted;
+  /** The pipeline that began or resumed through this object; null before either. */
+  private volatile @Nullable String pipeline;
 
-  private volatile boolean cancelled;
+  /** The tables of the last stream, until the next are published. */
+  private volatile List<Long> streamed = List.of();
+
+  /** The tables whose gaps {@link #interrupted} has told of, until the next are published. */
+  private final Set<Long> knownGaps = ConcurrentHashMap.newKeySet();
 
   // What abandon undoes.
   private final Set<Long> addedTables = ConcurrentHashMap.newKeySet();
@@ -72,20 +77,17 @@ public final class PostgresSource implements Source {
       throw new FreshetException(
           ErrorCode.BAD_SETTING,
           "\"" + pipelineName + "\" cannot name a replication slot",
-          "Give --name up to 50 lower-case letters, digits and underscores, a letter first.");
+          "Give --name up to 40 lower-case letters, digits and underscores, a letter first.");
     }
     this.url = url;
     name = pipelineName;
     connections = new Connections(url, Connections.Role.SOURCE, name);
     catalog = new PostgresCatalog(connections);
-    // The application's statements queue behind a lock that we wait for, so we do not wait long.
-    session =
-        new Session(
-            connections,
-            "SET lock_timeout = '2s'; SET synchronous_commit = local;"
-                + " SET default_transaction_read_only = off");
+    session = new Session(connections, SETUP);
     publication = new Publication(name);
     slot = new Slot(name);
+    snapshots = new Snapshots(connections, session, catalog);
+    writeGuard = new WriteGuard(name, new Session(connections, SETUP), publication);
   }
 
   @Override
@@ -94,32 +96,28 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public void guard() {
+    writeGuard.start();
+  }
+
+  @Override
   public void check(List<Table> tables, boolean mayAlter) {
-    wanted = tables.stream().map(Relations::oid).toList();
-    boolean streaming = streams.stream().anyMatch(DebeziumStream::isRunning);
-    session.run(
-        "check the settings",
-        connection -> {
-          if (!streaming) {
-            slot.awaitIdle(connection);
-          }
-          // A new pipeline also needs room for the temporary slot of a later load.
-          boolean held = slot.read(connection).isPresent();
-          Checks checks = new Checks(connection, connections);
-          checks.server(held ? 0 : 2, streaming ? 0 : held ? 1 : 2);
-          List<Candidate> candidates = Candidate.survey(connection, tables);
-          checks.privileges(candidates, publication.read(connection), mayAlter);
-          checks.tables(candidates, mayAlter);
-        });
+    session.run("check the replication slot", slot::awaitOthers);
+    checks(tables, mayAlter).requireNone();
+  }
+
+  @Override
+  public List<FreshetException> diagnose(List<Table> tables, boolean mayAlter) {
+    return checks(tables, mayAlter).all();
   }
 
   @Override
   public Map<TableName, String> publish(List<Table> tables, boolean mayAlter) {
-    wanted = tables.stream().map(Relations::oid).toList();
     Map<TableName, String> leftOut = new LinkedHashMap<>();
     session.run(
         "publish the tables",
         connection -> {
+          slot.awaitOthers(connection);
           Set<Long> members = new HashSet<>();
           for (Candidate table : Candidate.survey(connection, tables)) {
             Candidate.Obstacle obstacle = table.obstacle();
@@ -138,7 +136,9 @@ public final class PostgresSource implements Source {
             }
           }
           Publication.State before = publication.read(connection);
-          publication.set(connection, members);
+          publication.set(connection, members, state -> hidesNoGap(state, members));
+          streamed = List.of();
+          knownGaps.clear();
           createdPublication |= !before.exists();
           members.stream()
               .filter(oid -> !before.members().containsKey(oid))
@@ -164,15 +164,26 @@ public final class PostgresSource implements Source {
         "inspect the replication slot",
         connection -> {
           Publication.State state = publication.read(connection);
-          return state.pipelineId().equals(pipelineId)
-              && !state.hasGap(Objects.requireNonNullElse(wanted, state.recorded().keySet()))
-              && slot.continuesFrom(connection, position);
+          if (!state.pipelineId().equals(pipelineId)) {
+            return false;
+          }
+          pipeline = pipelineId;
+          return state.complete() && slot.continuesFrom(connection, position);
         });
   }
 
   @Override
   public Set<TableName> interrupted(List<Table> published) {
-    return Set.of();
+    Publication.State state = session.call("inspect the publication", publication::read);
+    Set<TableName> broken = new HashSet<>();
+    for (Table table : published) {
+      long oid = Relations.oid(table);
+      if (!state.carries(oid)) {
+        knownGaps.add(oid);
+        broken.add(table.name());
+      }
+    }
+    return broken;
   }
 
   @Override
@@ -186,10 +197,10 @@ public final class PostgresSource implements Source {
           publication.assign(connection, "");
           slot.drop(connection);
         });
-    createdSlot = true;
-    SnapshotCut cut = snapshot(name, false);
+    SnapshotCut cut = createSlot();
     try {
       session.run("record the pipeline", connection -> publication.assign(connection, pipelineId));
+      pipeline = pipelineId;
       return cut;
     } catch (RuntimeException e) {
       cut.close();
@@ -199,11 +210,19 @@ public final class PostgresSource implements Source {
 
   @Override
   public Cut cut() {
-    return snapshot(name + "_cut_" + UUID.randomUUID().toString().substring(0, 8), true);
+    String temporary = name + "_cut_" + UUID.randomUUID().toString().substring(0, 8);
+    return snapshots.cut(temporary, true, process -> {});
+  }
+
+  @Override
+  public Snapshot snapshot() {
+    return snapshots.take();
   }
 
   @Override
   public ChangeStream stream(Position after, List<Table> tables, ChangeListener listener) {
+    List<Long> numbers = tables.stream().map(Relations::oid).toList();
+    streamed = numbers;
     DebeziumStream.Guard guard =
         new DebeziumStream.Guard() {
           @Override
@@ -213,20 +232,22 @@ public final class PostgresSource implements Source {
           }
 
           @Override
+          public void connected(int process) {
+            slot.readThrough(process);
+          }
+
+          @Override
           public void onceReading() {
             session.run(
                 "inspect the replication slot",
                 connection -> requireUnbroken(slot.continuesFrom(connection, after)));
+            whileReading();
           }
 
           @Override
           public void whileReading() {
             session.run(
-                "inspect the publication",
-                connection -> {
-                  requireUnbroken(publication.isUnbroken(connection));
-                  requireWritable(connection);
-                });
+                "inspect the publication", connection -> requirePublished(connection, numbers));
           }
         };
     streams.removeIf(stream -> !stream.isRunning());
@@ -248,15 +269,14 @@ public final class PostgresSource implements Source {
                       name)
                   .get(0);
           // Nobody is told that the views are up to date when changes before the mark are missing.
-          requireUnbroken(publication.isUnbroken(connection));
+          requirePublished(connection, streamed);
           return new Position(place, "");
         });
   }
 
   @Override
   public void cancel() {
-    cancelled = true;
-    stopCreatingSlots();
+    snapshots.cancel();
   }
 
   @Override
@@ -279,93 +299,84 @@ public final class PostgresSource implements Source {
           } else if (state.exists()) {
             Set<Long> members = new HashSet<>(state.members().keySet());
             members.removeAll(addedTables);
-            publication.set(connection, members);
+            publication.set(connection, members, now -> members.stream().allMatch(now::carries));
           }
           addedTables.clear();
         });
   }
 
   @Override
-  public List<FreshetException> diagnose(List<Table> tables, boolean mayAlter) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public Snapshot snapshot() {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
   public List<String> destroy() {
-    throw new UnsupportedOperationException();
+    return session.call(
+        "remove the replication slot and the publication",
+        connection -> {
+          // A publication that is not ours is refused here, and the slot beside it may be theirs.
+          boolean published = publication.read(connection).exists();
+          List<String> removed = new ArrayList<>();
+          if (slot.drop(connection)) {
+            removed.add("the replication slot " + name);
+          }
+          if (published) {
+            publication.drop(connection);
+            removed.add("the publication " + name);
+          }
+          return removed;
+        });
   }
 
   @Override
   public void close() {
+    writeGuard.close();
     stopReading();
     session.close();
     catalog.close();
   }
 
-  private SnapshotCut snapshot(String slotName, boolean temporary) {
-    Connection replication = connections.open(Connections.REPLICATION);
-    creatingSlots.add(replication);
-    try (replication) {
-      if (cancelled) {
-        throw new CancellationException("the creation of a slot was cancelled");
-      }
-      SnapshotCut cut = SnapshotCut.create(connections, catalog, replication, slotName, temporary);
-      cuts.removeIf(SnapshotCut::isClosed);
-      cuts.add(cut);
-      return cut;
-    } catch (SQLException e) {
-      if ("42710".equals(e.getSQLState())) {
+  private Checks checks(List<Table> tables, boolean mayAlter) {
+    return session.call(
+        "check the settings",
+        connection -> new Checks(connection, connections, slot, publication, tables, mayAlter));
+  }
+
+  /**
+   * Whether the recorded pipeline will know of every gap once these are the members. Publishing a
+   * table again erases the trace of its gap, and another pipeline cannot know that we took one out.
+   */
+  private boolean hidesNoGap(Publication.State state, Set<Long> members) {
+    boolean ours = state.pipelineId().equals(pipeline);
+    return state.recorded().keySet().stream()
+        .allMatch(
+            table ->
+                members.contains(table) ? state.carries(table) || knownGaps.contains(table) : ours);
+  }
+
+  private SnapshotCut createSlot() {
+    createdSlot = true;
+    try {
+      return snapshots.cut(name, false, slot::readThrough);
+    } catch (FreshetException e) {
+      if (e.getCause() instanceof SQLException cause && "42710".equals(cause.getSQLState())) {
         // Another instance was quicker, and the slot is not ours to remove.
         createdSlot = false;
         createdPublication = false;
         addedTables.clear();
       }
-      FreshetException fault = connections.translate("create the replication slot " + slotName, e);
-      throw "53400".equals(e.getSQLState())
-          ? new RetriableException(
-              ErrorCode.SOURCE_MISCONFIGURED,
-              fault.getMessage(),
-              "Drop a slot that nothing uses, or raise max_replication_slots and restart PostgreSQL.",
-              e)
-          : fault;
-    } finally {
-      creatingSlots.remove(replication);
+      throw e;
     }
   }
 
   private void stopReading() {
-    stopCreatingSlots();
+    snapshots.closeAll();
     streams.forEach(DebeziumStream::close);
-    cuts.forEach(SnapshotCut::close);
   }
 
-  private void stopCreatingSlots() {
-    for (Connection replication : creatingSlots) {
-      try {
-        // Left alone, the server would wait for open transactions, and keep the slot till then.
-        replication.unwrap(PGConnection.class).cancelQuery();
-      } catch (SQLException e) {
-        LOG.debug("The creation of a slot could not be cancelled", e);
-      }
-      Connections.discard(replication);
-    }
-  }
-
-  /** The table's description need not have changed, so the stream ends for it to be unpublished. */
-  private void requireWritable(Connection connection) throws SQLException {
-    Optional<Storage> part = publication.unwritableMember(connection);
-    if (part.isPresent()) {
-      throw new RetriableException(
-          ErrorCode.REPLICA_IDENTITY_NEEDED,
-          part.get().sql() + " has lost its replica identity",
-          "ALTER TABLE " + part.get().sql() + " REPLICA IDENTITY FULL;",
-          null);
-    }
+  /** Requires that the log is held for our pipeline, with every change of these tables. */
+  private void requirePublished(Connection connection, List<Long> tables) throws SQLException {
+    Publication.State state = publication.read(connection);
+    String ours = pipeline;
+    requireUnbroken(
+        (ours == null ? !state.pipelineId().isEmpty() : ours.equals(state.pipelineId()))
+            && publication.isUnbroken(connection, state, tables));
   }
 
   private void requireUnbroken(boolean unbroken) {
@@ -375,7 +386,7 @@ public final class PostgresSource implements Source {
           "the log has a gap: the slot or publication "
               + name
               + " was dropped, altered or advanced",
-          "Leave both to Freshet, which now loads the tables again.",
+          "Leave both to Freshet, which now loads again what the log lacks.",
           null);
     }
   }

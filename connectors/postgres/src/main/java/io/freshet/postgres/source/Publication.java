@@ -9,6 +9,7 @@ import io.freshet.postgres.catalog.Storage;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -17,9 +18,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The pipeline's publication. Its comment records which pipeline the slot is held for, and each
@@ -59,14 +62,11 @@ final class Publication {
       Map<Long, Long> recorded,
       String pipelineId) {
 
-    /** Whether the log lacks changes of one of these tables, though we published it. */
-    boolean hasGap(Collection<Long> tables) {
-      return !complete
-          || tables.stream()
-              .anyMatch(
-                  table ->
-                      recorded.containsKey(table)
-                          && !recorded.get(table).equals(members.get(table)));
+    /** Whether the log has had every change of a table since we published it. */
+    boolean carries(long table) {
+      return complete
+          && recorded.containsKey(table)
+          && recorded.get(table).equals(members.get(table));
     }
   }
 
@@ -81,36 +81,64 @@ final class Publication {
   State read(Connection connection) throws SQLException {
     return Session.query(connection, QUERY, this::state, name).stream()
         .findFirst()
-        .orElseGet(() -> new State(sql, false, false, false, Map.of(), Map.of(), ""));
+        .orElseGet(this::absent);
   }
 
-  /** Whether the log is held for some pipeline, with all changes of the tables that still exist. */
-  boolean isUnbroken(Connection connection) throws SQLException {
-    State state = read(connection);
-    List<Long> changed =
-        state.recorded().keySet().stream().filter(table -> state.hasGap(List.of(table))).toList();
-    return state.complete()
-        && !state.pipelineId().isEmpty()
-        && (changed.isEmpty() || names(connection, changed).isEmpty());
+  State absent() {
+    return new State(sql, false, false, false, Map.of(), Map.of(), "");
   }
 
-  /** A published table or partition that a migration has left without a replica identity. */
-  Optional<Storage> unwritableMember(Connection connection) throws SQLException {
+  /** Whether the log has every change of the recorded tables and of these, if they still exist. */
+  boolean isUnbroken(Connection connection, State state, Collection<Long> tables)
+      throws SQLException {
+    List<Long> broken =
+        Stream.concat(state.recorded().keySet().stream(), tables.stream())
+            .filter(table -> !state.carries(table))
+            .toList();
+    return state.complete() && (broken.isEmpty() || names(connection, broken).isEmpty());
+  }
+
+  /** The members whose updates and deletes a migration has made the server refuse. */
+  List<Long> unwritableMembers(Connection connection) throws SQLException {
+    List<Long> unwritable = new ArrayList<>();
     for (long member : read(connection).members().keySet()) {
-      Optional<Storage> part =
-          Storage.tree(connection, member).stream().filter(Storage::lacksIdentity).findFirst();
-      if (part.isPresent()) {
-        return part;
+      if (unwritablePart(connection, member).isPresent()) {
+        unwritable.add(member);
       }
     }
-    return Optional.empty();
+    return unwritable;
   }
 
-  /** Makes these the members, in one transaction that leaves those that stay untouched. */
-  void set(Connection connection, Set<Long> tables) throws SQLException {
+  /**
+   * Drops a member but not its record, so that the gap shows.
+   *
+   * @return the table or partition that was unwritable; empty if nothing was dropped
+   */
+  synchronized Optional<Storage> dropIfUnwritable(Connection connection, long table)
+      throws SQLException {
+    if (!read(connection).members().containsKey(table)) {
+      return Optional.empty();
+    }
+    connection.setAutoCommit(false);
+    alter(connection, "DROP", List.of(table));
+    // The migration whose lock we waited for may have given it an identity again.
+    Optional<Storage> part = unwritablePart(connection, table);
+    if (part.isEmpty()) {
+      connection.rollback();
+    }
+    connection.setAutoCommit(true);
+    return part;
+  }
+
+  /**
+   * Makes these the members, in one transaction that leaves those that stay untouched.
+   *
+   * @param resumable says whether the recorded pipeline may go on afterwards
+   */
+  synchronized void set(Connection connection, Set<Long> tables, Predicate<State> resumable)
+      throws SQLException {
     State state = read(connection);
-    boolean gap = state.hasGap(tables);
-    if (!gap
+    if (state.complete()
         && state.members().keySet().equals(tables)
         && state.members().equals(state.recorded())) {
       return;
@@ -128,12 +156,15 @@ final class Publication {
     }
     // A member that is not ours may have a row filter or a column list, so it is added afresh.
     Set<Long> staying = new HashSet<>(tables);
-    staying.removeIf(table -> !state.recorded().containsKey(table) || state.hasGap(List.of(table)));
+    staying.removeIf(table -> !state.carries(table));
     alter(connection, "DROP", without(state.members().keySet(), staying));
     alter(connection, "ADD", without(tables, staying));
     Map<Long, Long> members =
         Session.query(connection, QUERY, row -> members(row.getString("members")), name).get(0);
-    comment(connection, members, gap ? "" : state.pipelineId());
+    // Whatever befell one that stays in the meantime must still show.
+    staying.forEach(table -> members.put(table, state.recorded().get(table)));
+    comment(
+        connection, members, state.complete() && resumable.test(state) ? state.pipelineId() : "");
     connection.setAutoCommit(true);
   }
 
@@ -183,6 +214,13 @@ final class Publication {
         members(row.getString("members")),
         members(comment.group(1)),
         comment.group(2));
+  }
+
+  private static Optional<Storage> unwritablePart(Connection connection, long table)
+      throws SQLException {
+    return Storage.tree(connection, table).stream()
+        .filter(Storage::isUnwritableIfPublished)
+        .findFirst();
   }
 
   private static Map<Long, Long> members(String list) {

@@ -11,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 
 /** The replication slot that holds the log for a pipeline. */
 final class Slot {
@@ -46,6 +47,9 @@ final class Slot {
 
   private final String name;
 
+  /** The server's process through which we last created or read the slot; 0 before either. */
+  private volatile int ownReader;
+
   Slot(String name) {
     this.name = name;
   }
@@ -58,11 +62,29 @@ final class Slot {
     return read(connection).filter(state -> state.continuesFrom(position)).isPresent();
   }
 
+  /** Notes the server's process through which we are about to create or read the slot. */
+  void readThrough(int process) {
+    ownReader = process;
+  }
+
+  boolean wasReadByUs() {
+    return ownReader != 0;
+  }
+
   /** Waits a little until nobody reads the slot. */
   void awaitIdle(Connection connection) throws SQLException {
+    await(connection, reader -> false);
+  }
+
+  /** Waits a little until nobody else reads the slot. */
+  void awaitOthers(Connection connection) throws SQLException {
+    await(connection, reader -> reader == ownReader);
+  }
+
+  private void await(Connection connection, IntPredicate welcome) throws SQLException {
     long deadline = System.nanoTime() + LINGER.toNanos();
     int reader;
-    while ((reader = read(connection).map(State::reader).orElse(0)) != 0) {
+    while ((reader = read(connection).map(State::reader).orElse(0)) != 0 && !welcome.test(reader)) {
       if (System.nanoTime() - deadline > 0) {
         // The server lets go of a reader that vanished once wal_sender_timeout has passed.
         throw new RetriableException(
@@ -73,17 +95,19 @@ final class Slot {
                 + "SELECT pg_terminate_backend(%d);".formatted(reader),
             null);
       }
-      Session.execute(connection, "SELECT pg_sleep(0.02)");
+      Session.execute(connection, "SELECT pg_sleep(0.01)");
     }
   }
 
-  void drop(Connection connection) throws SQLException {
+  /** Drops the slot, and says whether there was one. */
+  boolean drop(Connection connection) throws SQLException {
     awaitIdle(connection);
-    Session.query(
-        connection,
-        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
-        row -> true,
-        name);
+    return !Session.query(
+            connection,
+            "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
+            row -> true,
+            name)
+        .isEmpty();
   }
 
   private State state(ResultSet row) throws SQLException {

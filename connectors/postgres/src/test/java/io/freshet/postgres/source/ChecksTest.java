@@ -152,8 +152,9 @@ class ChecksTest extends SourceFixture {
       other.execute("SELECT pg_create_logical_replication_slot('" + name + "', 'pgoutput')");
       assertThat(refusal(ErrorCode.SLOT_IN_USE, () -> source.check(List.of(), false)))
           .hasMessageContaining(other.name());
-      source.publish(List.of(), false);
+      refusal(ErrorCode.SLOT_IN_USE, () -> source.publish(List.of(), false));
       refusal(ErrorCode.SLOT_IN_USE, () -> source.begin(PIPELINE));
+      refusal(ErrorCode.SLOT_IN_USE, source::destroy);
       source.abandon();
       assertThat(
               other.value(

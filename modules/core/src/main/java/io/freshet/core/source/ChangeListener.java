@@ -1,6 +1,7 @@
 package io.freshet.core.source;
 
 import io.freshet.core.catalog.TableName;
+import io.freshet.core.error.RetriableException;
 import java.time.Instant;
 
 /** Hears whole transactions in commit order. A call may block, which holds the stream back. */
@@ -15,7 +16,8 @@ public interface ChangeListener {
 
   /**
    * In place of a change: the log's rows no longer fit the table as it was described, because a
-   * column is gone or has another type. Columns that were added are left out, and are no misfit.
+   * column is gone or has another type, or a row is in a partition that the description lacks.
+   * Columns that were added are left out, and are no misfit.
    */
   void misfit(TableName table);
 

@@ -20,11 +20,14 @@ public interface Snapshot extends AutoCloseable {
 
   /**
    * Streams a query's result in bounded memory, as a session of the user's would compute it: in the
-   * database's own time zone and search path. It may not write.
+   * database's own time zone and search path. It may not write. A consumer that throws closes the
+   * snapshot.
    *
    * @param columns those that the catalog described for the query
    * @throws QueryRejectedException if the query fails, takes longer than the timeout, or has other
    *     columns now; the snapshot is still good for other queries
+   * @throws io.freshet.core.error.RetriableException if the connection is lost, or a table was
+   *     truncated or replaced after the snapshot began; the rows that were given are void
    */
   void query(String sql, List<Column> columns, Duration timeout, Consumer<Row> rows);
 

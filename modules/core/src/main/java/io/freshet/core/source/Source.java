@@ -17,8 +17,15 @@ public interface Source extends AutoCloseable {
   Catalog catalog();
 
   /**
-   * Checks the server's settings, our privileges, the tables, and that nobody is reading the log
-   * under our name. Changes nothing.
+   * Takes out of the log any table whose writes fail while it is there: once before it returns, and
+   * then every second until {@link #close}. It needs no stream and never throws. {@link
+   * #interrupted} and {@link #mark} show the gap.
+   */
+  void guard();
+
+  /**
+   * Checks the server's settings, our privileges, the tables, and that nobody else is reading the
+   * log under our name. Changes nothing.
    *
    * @param mayAlter whether {@link #publish} is allowed to alter tables that need it; if not, such
    *     tables are an error whose fix lists the statements
@@ -33,7 +40,8 @@ public interface Source extends AutoCloseable {
 
   /**
    * Makes the log carry the changes of just these tables. A table whose writes this would break is
-   * altered if that is allowed, and else left out.
+   * altered if that is allowed, and else left out. It is refused while somebody else reads the log
+   * under our name.
    *
    * @return the tables left out, each with the statements that would mend it
    */
@@ -44,12 +52,16 @@ public interface Source extends AutoCloseable {
    */
   Set<TableName> unpublishable(List<Table> tables);
 
-  /** Whether the log that is held for this pipeline goes on from a position without a gap. */
+  /**
+   * Whether the log that is held for this pipeline goes on from a position. A gap in the changes of
+   * single tables is for {@link #interrupted} to tell. Ask before {@link #publish}.
+   */
   boolean canResume(String pipelineId, Position position);
 
   /**
    * Those of the tables, which were all published for this pipeline, whose changes the log may have
-   * lacked at some time since. Ask before {@link #publish}, which starts their record anew.
+   * lacked at some time since. Ask before {@link #publish}, which starts their record anew. A gap
+   * that it closes untold ends the whole log, so that {@link #canResume} is false.
    */
   Set<TableName> interrupted(List<Table> published);
 
@@ -61,7 +73,12 @@ public interface Source extends AutoCloseable {
    */
   Cut begin(String pipelineId);
 
-  /** The published tables as they are now, while the log that is held stays as it is. */
+  /**
+   * The published tables as they are now, while the log that is held stays as it is. It waits for
+   * the transactions that are writing.
+   *
+   * @throws java.util.concurrent.CancellationException if the thread is interrupted, which it stays
+   */
   Cut cut();
 
   /** The source as it is now. Unlike a cut, it waits for nothing and needs no slot. */
@@ -70,7 +87,7 @@ public interface Source extends AutoCloseable {
   /**
    * Sends the listener each transaction after a position, from a thread of the stream's own. A
    * table that is given without columns is only watched: its changes have empty rows, and none is a
-   * misfit.
+   * misfit. The stream fails if one of the tables exists and is not published.
    */
   ChangeStream stream(Position after, List<Table> tables, ChangeListener listener);
 

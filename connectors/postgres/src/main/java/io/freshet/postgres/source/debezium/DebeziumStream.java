@@ -33,6 +33,9 @@ public final class DebeziumStream implements ChangeStream {
     /** Before the slot is taken. Debezium would create one that is missing. */
     void beforeReading();
 
+    /** Names the server's process that is about to take the slot. */
+    void connected(int process);
+
     /** Once the slot is ours. The server skips silently to where a slot was advanced. */
     void onceReading();
 

@@ -4,6 +4,7 @@ import io.debezium.connector.postgresql.connection.ReplicationMessage;
 import io.debezium.relational.Column;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
+import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.Position;
@@ -16,7 +17,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the decoder's messages into calls on a listener, and keeps them until they are taken. */
 final class Events {
@@ -26,6 +29,10 @@ final class Events {
   private final Map<Long, Table> byNumber = new HashMap<>();
   private final Map<TableName, Table> byName = new HashMap<>();
   private final Map<Long, Layout> layouts = new HashMap<>();
+  private final Map<Long, Set<Long>> partitions = new HashMap<>();
+
+  /** The relations that the log has described since its last change. */
+  private final List<Long> justDescribed = new ArrayList<>();
 
   private List<Consumer<ChangeListener>> pending = new ArrayList<>();
   private long bytes;
@@ -37,6 +44,7 @@ final class Events {
     this.metadata = metadata;
     for (Table table : tables) {
       byNumber.put(Relations.oid(table), table);
+      partitions.put(Relations.oid(table), Relations.partitions(table));
       byName.put(table.name(), table);
     }
     recentTransaction =
@@ -54,6 +62,7 @@ final class Events {
 
   /** Notes how the log lays out a table's rows from here on. */
   void describe(long relation, TableName name, List<Column> columns) {
+    justDescribed.add(relation);
     // A table is followed by its number, so that no change is lost while it has another name.
     Table table = byNumber.get(relation);
     try {
@@ -71,8 +80,9 @@ final class Events {
 
   /** Notes that a table is changing whose rows cannot be decoded. */
   void undescribed(TableName name) {
-    if (byName.containsKey(name)) {
-      add(listener -> listener.misfit(name));
+    Table table = byName.get(name);
+    if (table != null) {
+      report(table, null);
     }
   }
 
@@ -83,17 +93,21 @@ final class Events {
   }
 
   void change(long relation, ReplicationMessage message) {
-    Layout layout = layouts.get(relation);
-    if (layout == null) {
-      return;
+    Long partition = newPartition(relation, message);
+    justDescribed.clear();
+    Table attached = partition == null ? null : byNumber.get(partition);
+    if (attached != null) {
+      // It has become a partition, so the log gives its changes to another table.
+      report(attached, null);
     }
-    TableName table = layout.table();
-    Change change = layout.change(message);
-    if (change == null) {
-      add(listener -> listener.misfit(table));
-    } else {
-      bytes += change.footprint();
-      add(listener -> listener.change(table, change));
+    Layout layout = layouts.get(relation);
+    if (layout != null) {
+      // Nothing would tell if a partition that the description lacks were dropped with its rows.
+      boolean known =
+          partition == null || partitions.getOrDefault(relation, Set.of()).contains(partition);
+      report(
+          layout.table(),
+          known || Layout.isWatched(layout.table()) ? layout.change(message) : null);
     }
   }
 
@@ -115,6 +129,32 @@ final class Events {
     pending = new ArrayList<>();
     bytes = 0;
     return taken;
+  }
+
+  /**
+   * The partition in which a row changes, if it is the first to do so since the stream started or
+   * the partition was altered. The log then describes the root, the partition, and the change.
+   */
+  private @Nullable Long newPartition(long root, ReplicationMessage message) {
+    int last = justDescribed.size() - 1;
+    return message.getOperation() != ReplicationMessage.Operation.TRUNCATE
+            && last > 0
+            && justDescribed.get(last - 1) == root
+            && justDescribed.get(last) != root
+        ? justDescribed.get(last)
+        : null;
+  }
+
+  /** Tells of a change, which is null if it does not fit the table. */
+  private void report(Table table, @Nullable Change change) {
+    if (change != null) {
+      bytes += change.footprint();
+      add(listener -> listener.change(table.name(), change));
+    } else if (Layout.isWatched(table)) {
+      report(table, Change.update(Row.EMPTY, Row.EMPTY));
+    } else {
+      add(listener -> listener.misfit(table.name()));
+    }
   }
 
   private void add(Consumer<ChangeListener> event) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.debezium.connector.postgresql.connection.ReplicationMessage;
 import io.debezium.relational.Column;
 import io.freshet.core.catalog.Table;
-import io.freshet.core.catalog.TableName;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
 import io.freshet.core.text.ValueText;
@@ -42,6 +41,11 @@ final class Layout {
     return new Layout(table, null, false);
   }
 
+  /** Whether it is only wanted to know that a table changes. */
+  static boolean isWatched(Table table) {
+    return table.columns().isEmpty();
+  }
+
   static Layout of(Connection metadata, Table table, List<Column> logged) throws SQLException {
     int[] places = new int[table.columns().size()];
     int found = 0;
@@ -63,17 +67,23 @@ final class Layout {
     return new Layout(table, found == places.length ? places : null, identifies);
   }
 
-  TableName table() {
-    return table.name();
+  Table table() {
+    return table;
   }
 
   /** The change that a message tells of, or null if it does not fit the table. */
   @Nullable Change change(ReplicationMessage message) {
-    if (places == null) {
-      return null;
-    }
     ReplicationMessage.Operation operation = message.getOperation();
-    if (operation == ReplicationMessage.Operation.TRUNCATE) {
+    if (isWatched(table)) {
+      return switch (operation) {
+        case INSERT -> Change.insert(Row.EMPTY);
+        case DELETE -> Change.delete(Row.EMPTY);
+        case TRUNCATE -> Change.truncate();
+        default -> Change.update(Row.EMPTY, Row.EMPTY);
+      };
+    } else if (places == null) {
+      return null;
+    } else if (operation == ReplicationMessage.Operation.TRUNCATE) {
       return Change.truncate();
     } else if (operation == ReplicationMessage.Operation.INSERT) {
       return Change.insert(row(message.getNewTupleList(), places, null));

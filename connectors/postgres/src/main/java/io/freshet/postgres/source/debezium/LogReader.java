@@ -15,6 +15,7 @@ import io.freshet.core.error.RetriableException;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.Position;
 import io.freshet.postgres.Connections;
+import io.freshet.postgres.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -143,6 +144,7 @@ final class LogReader {
                 .jdbcMetadataConnection(metadata)
                 .build();
     sockets.add(replication.connection());
+    guard.connected(Session.process(replication.connection()));
     // A locator without positions skips nothing.
     ReplicationStream stream =
         replication.startStreaming(Lsn.valueOf(after.order()), new WalPositionLocator());
