@@ -56,13 +56,15 @@ public final class DataDirectory implements AutoCloseable {
   /**
    * The topology's state directory. State under the same name but another id belongs to topics that
    * are gone, and is deleted.
+   *
+   * @param afresh whether this id's state is deleted too, to be restored from Kafka
    */
-  Path state(String name, String pipelineId) {
+  Path state(String name, String pipelineId, boolean afresh) {
     Path parent = root.resolve("state").resolve(name);
     try {
       Files.createDirectories(parent);
       try (Stream<Path> siblings = Files.list(parent)) {
-        for (Path other : siblings.filter(path -> !path.endsWith(pipelineId)).toList()) {
+        for (Path other : siblings.filter(path -> afresh || !path.endsWith(pipelineId)).toList()) {
           delete(other);
         }
       }
@@ -70,6 +72,19 @@ public final class DataDirectory implements AutoCloseable {
       throw unusable(root, e);
     }
     return parent.resolve(pipelineId);
+  }
+
+  /** An empty directory for files that a command needs only while it runs. */
+  Path scratch() {
+    Path scratch = root.resolve("scratch");
+    try {
+      if (Files.exists(scratch)) {
+        delete(scratch);
+      }
+      return Files.createDirectory(scratch);
+    } catch (IOException e) {
+      throw unusable(root, e);
+    }
   }
 
   /** A random name that stays the same for as long as the directory is kept. */

@@ -2,7 +2,6 @@ package io.freshet.pipeline;
 
 import io.freshet.core.connector.Connector;
 import io.freshet.core.source.Source;
-import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Target;
 import io.freshet.log.broker.EmbeddedBroker;
 import io.freshet.log.topic.Cluster;
@@ -10,45 +9,68 @@ import io.freshet.log.topic.KafkaFaults;
 import io.freshet.log.topic.TopicAdmin;
 import io.freshet.log.topic.Topics;
 import io.freshet.pipeline.capture.Capture;
-import io.freshet.pipeline.sink.SinkWriter;
-import io.freshet.pipeline.stage.Stage;
+import io.freshet.pipeline.lifecycle.Refreshes;
+import io.freshet.pipeline.lifecycle.ViewChanges;
+import io.freshet.pipeline.logs.Logs;
+import io.freshet.pipeline.logs.Registry;
+import io.freshet.pipeline.refresh.Groups;
+import io.freshet.pipeline.refresh.Limits;
+import io.freshet.pipeline.stage.Servers;
 import io.freshet.pipeline.status.Monitor;
+import io.freshet.pipeline.tail.Tail;
+import io.freshet.pipeline.verify.Verifier;
 import io.freshet.pipeline.views.ViewSet;
 import io.freshet.sql.file.ViewsFile;
 import io.freshet.topology.streams.Compute;
-import java.time.Duration;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Capture, the topology and the sink writer in one process. */
+/** Capture, the topology and the groups' writers in one process. */
 public final class Pipeline implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
-  private static final Duration TRIM_INTERVAL = Duration.ofSeconds(30);
 
   private final Parts parts;
+  private final Servers servers;
+  private final Capture capture;
+  private final Groups groups;
+  private final Logs logs;
   private final Monitor monitor;
+  private final Refreshes refreshes;
+  private final ViewChanges changes;
+  private final Verifier verifier;
 
-  private Pipeline(Parts parts, Monitor monitor) {
+  private Pipeline(
+      Parts parts,
+      Servers servers,
+      Capture capture,
+      Groups groups,
+      Logs logs,
+      boolean mayAlter,
+      Path scratch) {
     this.parts = parts;
-    this.monitor = monitor;
+    this.servers = servers;
+    this.capture = capture;
+    this.groups = groups;
+    this.logs = logs;
+    this.monitor = new Monitor(capture, groups, servers.admin());
+    this.refreshes = new Refreshes(capture, groups, monitor);
+    this.changes = new ViewChanges(servers, capture, groups, monitor, mayAlter);
+    this.verifier =
+        new Verifier(
+            new Verifier.Parts(servers, capture, groups, logs, monitor, refreshes), scratch);
   }
 
   /**
-   * Checks all that can be checked, and only then touches the source. If it fails, no slot or
-   * publication that it made is left.
+   * Checks all that can be checked, and only then touches the source. If it fails before any view
+   * has had an epoch, no slot or publication that it made is left.
    *
    * @param onFailure hears a fault that has stopped part of the pipeline for good
+   * @param cancellation makes the start fail soon
    */
-  public static Pipeline start(
-      PipelineSettings settings,
-      ViewsFile file,
-      DataDirectory directory,
-      Consumer<Throwable> onFailure) {
-    return start(settings, file, directory, onFailure, new Cancellation());
-  }
-
-  /** Starts a pipeline, or fails soon after a cancellation. */
   public static Pipeline start(
       PipelineSettings settings,
       ViewsFile file,
@@ -61,12 +83,17 @@ public final class Pipeline implements AutoCloseable {
       Source source =
           parts.add(
               Connector.serving(settings.source()).openSource(settings.source(), settings.name()));
-      Target target =
-          parts.add(
-              Connector.serving(settings.target()).openTarget(settings.target(), settings.name()));
+      source.guard();
+      Connector connector = Connector.serving(settings.target());
+      Supplier<Target> targets = () -> connector.openTarget(settings.target(), settings.name());
       ViewSet views = ViewSet.plan(file, source.catalog());
       source.check(views.tables(), settings.prepareSource());
-      target.check(views.shapes());
+      String target;
+      try (Target checked = targets.get()) {
+        checked.check(views.shapes());
+        target = checked.label();
+      }
+      views.warnings().forEach(warning -> LOG.warn("{}", warning));
 
       cancellation.never();
       String address = settings.kafka();
@@ -77,37 +104,49 @@ public final class Pipeline implements AutoCloseable {
                   : parts.add(EmbeddedBroker.start(directory.broker())).address(),
               settings.kafkaProperties());
       Topics topics = new Topics(settings.name(), settings.partitions());
-      TopicAdmin admin = parts.add(new TopicAdmin(cluster, topics));
+      Servers servers =
+          new Servers(source, targets, cluster, topics, parts.add(new TopicAdmin(cluster, topics)));
       cancellation.byInterrupt();
-      admin.create();
+      servers.admin().create();
+      Registry registry = new Registry(servers, directory.instance());
 
       cancellation.by(source::cancel);
-      SinkWriter sink = parts.add(new SinkWriter(target, cluster, topics));
-      Capture capture;
-      try {
-        capture =
-            parts.add(
-                new Capture(
-                    new Capture.Parts(source, views, settings.prepareSource(), cluster, topics),
-                    sink::needsRefill));
-        cancellation.never();
-        String id = capture.definition().pipelineId();
-        sink.start(id, onFailure);
-        parts.add(
-            Compute.start(
-                cluster,
-                topics,
-                directory.state(settings.name(), id),
-                directory.instance(),
-                fault -> onFailure.accept(KafkaFaults.translate(cluster, fault))));
-        cancellation.never();
-      } catch (RuntimeException fault) {
-        abandon(source, fault);
-        throw fault;
-      }
-      capture.start(onFailure);
-      startTrimming(parts, admin, capture, sink, onFailure);
-      return new Pipeline(parts, new Monitor(capture, sink, admin));
+      FirstStart firstStart = parts.add(new FirstStart(source));
+      Capture capture = parts.add(new Capture(servers, views, settings.prepareSource()));
+      cancellation.never();
+      Consumer<Throwable> failures =
+          fault -> {
+            firstStart.failed();
+            onFailure.accept(fault);
+          };
+      PipelineSettings.Bounds bounds = settings.bounds();
+      Groups groups =
+          parts.add(
+              new Groups(
+                  servers,
+                  capture,
+                  Limits.of(bounds.refreshes(), bounds.refreshTimeout()),
+                  failures));
+      Path state =
+          directory.state(
+              settings.name(), capture.definition().pipelineId(), registry.ranElsewhere());
+      registry.save(registry.readers());
+      parts.add(
+          Compute.start(
+              cluster,
+              topics,
+              state,
+              directory.instance(),
+              fault -> failures.accept(KafkaFaults.translate(cluster, fault))));
+      groups.start();
+      Logs logs =
+          parts.add(new Logs(servers, registry, capture, groups, target, bounds.logBytes()));
+      Path scratch = directory.scratch();
+      cancellation.never();
+      firstStart.started(groups);
+      capture.start(failures);
+      logs.start(failures);
+      return new Pipeline(parts, servers, capture, groups, logs, settings.prepareSource(), scratch);
     } catch (RuntimeException fault) {
       cancellation.end();
       parts.close();
@@ -119,36 +158,30 @@ public final class Pipeline implements AutoCloseable {
     return monitor;
   }
 
+  public Refreshes refreshes() {
+    return refreshes;
+  }
+
+  public ViewChanges changes() {
+    return changes;
+  }
+
+  public Verifier verifier() {
+    return verifier;
+  }
+
+  public Logs logs() {
+    return logs;
+  }
+
+  /** Starts reading a view's deltas, once it is filled. The caller closes that. */
+  public Tail tail(String view) throws InterruptedException {
+    monitor.awaitFilled(List.of(view));
+    return Tail.open(servers, capture, groups, logs, view);
+  }
+
   @Override
   public void close() {
     parts.close();
-  }
-
-  private static void abandon(Source source, RuntimeException fault) {
-    try {
-      source.abandon();
-    } catch (RuntimeException second) {
-      LOG.warn("The new slot and publication could not be removed: {}", second.getMessage());
-      fault.addSuppressed(second);
-    }
-  }
-
-  private static void startTrimming(
-      Parts parts,
-      TopicAdmin admin,
-      Capture capture,
-      SinkWriter sink,
-      Consumer<Throwable> onFailure) {
-    Stage stage = parts.add(new Stage("log trimmer"));
-    stage.start(
-        () -> {
-          if (stage.pause(TRIM_INTERVAL)) {
-            Checkpoint checkpoint = sink.state().checkpoint();
-            capture.backlog().forgetThrough(checkpoint.position());
-            admin.trim(capture.backlog().bookmarkOffset(), checkpoint.offset());
-            stage.succeeded();
-          }
-        },
-        onFailure);
   }
 }

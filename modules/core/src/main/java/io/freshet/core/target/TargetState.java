@@ -1,6 +1,7 @@
 package io.freshet.core.target;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -16,4 +17,9 @@ public record TargetState(
     List<Generation> generations,
     Set<Long> staged,
     Set<Long> published,
-    List<ViewRecord> views) {}
+    List<ViewRecord> views) {
+
+  public Optional<ViewRecord> recordOf(ViewName view) {
+    return views.stream().filter(record -> record.view().equals(view)).findAny();
+  }
+}

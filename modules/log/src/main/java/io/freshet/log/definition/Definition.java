@@ -1,7 +1,11 @@
 package io.freshet.log.definition;
 
+import io.freshet.core.catalog.Table;
+import io.freshet.core.catalog.TableName;
 import io.freshet.core.target.ViewName;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -38,6 +42,22 @@ public record Definition(
 
   public Optional<PlannedGeneration> generationOf(ViewName view) {
     return generations.stream().filter(generation -> generation.view().equals(view)).findAny();
+  }
+
+  /** The names of the mirrored and the watched tables, by their ids. */
+  public Map<Long, TableName> captured() {
+    Map<Long, TableName> names = new LinkedHashMap<>();
+    tables.forEach(mirrored -> names.put(mirrored.id(), mirrored.table().name()));
+    watched.forEach(watch -> names.put(watch.id(), watch.table().name()));
+    return names;
+  }
+
+  /** Each captured table once, with its columns if it is mirrored. */
+  public List<Table> streamed() {
+    Map<TableName, Table> byName = new LinkedHashMap<>();
+    watched.forEach(watch -> byName.put(watch.table().name(), watch.table()));
+    tables.forEach(mirrored -> byName.put(mirrored.table().name(), mirrored.table()));
+    return List.copyOf(byName.values());
   }
 
   /** Those that the topology computes. */

@@ -35,6 +35,16 @@ public record Extent(
     @Nullable Instant newest,
     @Nullable Long bytes) {
 
+  /** Whether a reader at an offset has anything left to read. */
+  public boolean hasEntriesFrom(long offset) {
+    return hasEntries(offset, end);
+  }
+
+  /** The last offset is that of the marker of a transaction's end, which holds nothing. */
+  private static boolean hasEntries(long from, long end) {
+    return end - from > 1;
+  }
+
   static Map<String, Extent> of(Admin admin, Collection<String> topics)
       throws ExecutionException, InterruptedException {
     Map<String, ListOffsetsResultInfo> starts = offsets(admin, topics, OffsetSpec.earliest());
@@ -46,8 +56,7 @@ public record Extent(
     for (String topic : topics) {
       long start = requireNonNull(starts.get(topic)).offset();
       long end = requireNonNull(ends.get(topic)).offset();
-      // The last entry is always the marker of a transaction's end, which holds nothing.
-      boolean empty = end - start <= 1;
+      boolean empty = !hasEntries(start, end);
       extents.put(
           topic,
           new Extent(

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What capture has written that later stages may not have reached, for telling lag and progress.
@@ -18,6 +19,7 @@ public final class Backlog {
   private long loadedRows;
   private long expectedRows;
   private long bookmarkOffset;
+  private @Nullable Instant awaitingCutSince;
 
   /** When the oldest transaction after a position committed, if capture has read one. */
   public synchronized Optional<Instant> oldestAfter(long position) {
@@ -47,6 +49,20 @@ public final class Backlog {
   /** Where the last frame starts; 0 until one is written. */
   public synchronized long bookmarkOffset() {
     return bookmarkOffset;
+  }
+
+  /** Since when a load has been waiting for the source's open transactions, if one is. */
+  public synchronized Optional<Instant> awaitingCutSince() {
+    return Optional.ofNullable(awaitingCutSince);
+  }
+
+  synchronized void awaitCut(@Nullable Instant since) {
+    awaitingCutSince = since;
+  }
+
+  /** How many of the load's frames start at or after an offset. */
+  synchronized int loadFramesFrom(long offset) {
+    return loadedRowsByOffset.tailMap(offset).size();
   }
 
   synchronized void startLoad(long estimate) {

@@ -1,37 +1,45 @@
 package io.freshet.pipeline.capture;
 
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
+import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
-import io.freshet.core.source.Source;
+import io.freshet.core.source.Snapshot;
 import io.freshet.log.definition.Definition;
-import io.freshet.log.topic.Cluster;
-import io.freshet.log.topic.Topics;
+import io.freshet.log.definition.PlannedGroup;
+import io.freshet.pipeline.stage.Outcomes;
+import io.freshet.pipeline.stage.Servers;
 import io.freshet.pipeline.stage.Stage;
+import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.ViewSet;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the source's changes to the changes topic, one {@link Session} after another. */
 public final class Capture implements AutoCloseable {
-  /** What capture works with. */
-  public record Parts(
-      Source source, ViewSet views, boolean prepareSource, Cluster cluster, Topics topics) {}
+  private record Request(
+      @Nullable ViewSet views, Renewal renewal, CompletableFuture<Definition> done) {}
 
-  private final Parts parts;
+  private final Servers servers;
+  private final boolean mayAlter;
   private final Stage stage = new Stage("capture");
   private final Backlog backlog = new Backlog();
+  private final List<Request> requests = new ArrayList<>();
   private volatile Session session;
 
-  /**
-   * Prepares the source and writes the definition, but does not yet stream.
-   *
-   * @param needsRefill says, given the pipeline's id, whether every view must start anew
-   */
-  public Capture(Parts parts, Predicate<String> needsRefill) {
-    this.parts = parts;
-    this.session = Session.open(parts, Set.of(), needsRefill);
+  /** Prepares the source and writes the definition, but does not yet stream. */
+  public Capture(Servers servers, ViewSet views, boolean mayAlter) {
+    this.servers = servers;
+    this.mayAlter = mayAlter;
+    this.session = Session.open(servers, views, Renewal.NONE, mayAlter);
   }
 
   public void start(Consumer<Throwable> onFailure) {
@@ -42,6 +50,10 @@ public final class Capture implements AutoCloseable {
     return session.definition();
   }
 
+  public ViewSet views() {
+    return session.views();
+  }
+
   public Backlog backlog() {
     return backlog;
   }
@@ -50,26 +62,92 @@ public final class Capture implements AutoCloseable {
     return stage.trouble();
   }
 
-  /** Names the present, after a look at the catalog. Empty while capture is between sessions. */
-  public Optional<Position> mark() {
+  /**
+   * Asks for a new definition. If that fails, capture goes on under the old one.
+   *
+   * @param views null for the same as now
+   */
+  public synchronized CompletableFuture<Definition> redefine(
+      @Nullable ViewSet views, Renewal renewal) {
+    if (stage.isStopping()) {
+      throw Outcomes.stopped();
+    }
+    Request request = new Request(views, renewal, new CompletableFuture<>());
+    requests.add(request);
+    session.outgoing().close();
+    return request.done();
+  }
+
+  /**
+   * Names the present, after a look at the catalog. Empty while capture is between sessions.
+   *
+   * @param forAll whether the deferred groups' logs are to have an epoch's end at or after it too
+   */
+  public Optional<Position> mark(boolean forAll) {
     Session current = session;
     try {
       current.checkCatalog();
-      return current.isOver() ? Optional.empty() : Optional.of(current.mark());
+      return current.isOver() ? Optional.empty() : Optional.of(current.mark(forAll));
     } catch (RetriableException sourceIsAway) {
       return Optional.empty();
     }
+  }
+
+  /**
+   * Takes a cut, and ends an epoch just there in every fast group's log, with the cut's time as the
+   * clock. If the session ends first, those logs go past the cut without such an epoch.
+   */
+  public Cut probe() throws InterruptedException {
+    Session current = session;
+    current.checkCatalog();
+    return current.probe();
+  }
+
+  /** The position up to which Kafka has the source's transactions. */
+  public long position() {
+    return session.written().position().order();
+  }
+
+  /** Whether all that a group watches is being watched. */
+  public boolean isWatching(long group) {
+    Session current = session;
+    return Collections.disjoint(watchedBy(current, group), current.written().loading());
+  }
+
+  /** Whether something that a group watches has changed after a position. */
+  public boolean hasChangedAfter(long group, long position) {
+    Session current = session;
+    Map<Long, Long> changed = current.written().changed();
+    return watchedBy(current, group).stream()
+        .anyMatch(table -> changed.getOrDefault(table, Long.MAX_VALUE) > position);
+  }
+
+  /**
+   * The position up to which a snapshot shows all changes to what a group watches.
+   *
+   * @param streamed what {@link #position} said before the snapshot was taken
+   */
+  public long shownThrough(long group, Snapshot snapshot, long streamed) {
+    Session current = session;
+    return current.outgoing().shownThrough(watchedBy(current, group), snapshot, streamed);
   }
 
   @Override
   public void close() {
     stage.close();
     session.close();
+    takeRequests().forEach(request -> request.done().completeExceptionally(Outcomes.stopped()));
+  }
+
+  private static List<Long> watchedBy(Session session, long group) {
+    return session.definition().group(group).map(PlannedGroup::watched).orElse(List.of());
   }
 
   private void attempt() throws InterruptedException {
     if (session.isOver()) {
-      session = Session.open(parts, session.misfits(), pipelineId -> false);
+      session.close();
+      reopen();
+      return;
     }
     try (Session current = session) {
       current.run(stage, backlog);
@@ -79,5 +157,38 @@ public final class Capture implements AutoCloseable {
         throw fault;
       }
     }
+  }
+
+  private void reopen() {
+    List<Request> taken = takeRequests();
+    ViewSet views = session.views();
+    Renewal renewal = Renewal.ofTables(session.outgoing().misfits());
+    for (Request request : taken) {
+      views = Objects.requireNonNullElse(request.views(), views);
+      renewal = renewal.and(request.renewal());
+    }
+    try {
+      install(Session.open(servers, views, renewal, mayAlter));
+      taken.forEach(request -> request.done().complete(definition()));
+    } catch (RuntimeException fault) {
+      taken.forEach(request -> request.done().completeExceptionally(fault));
+      if (taken.isEmpty()
+          || (fault instanceof FreshetException known && known.code() == ErrorCode.FENCED)) {
+        throw fault;
+      }
+    }
+  }
+
+  private synchronized void install(Session next) {
+    session = next;
+    if (!requests.isEmpty()) {
+      next.outgoing().close();
+    }
+  }
+
+  private synchronized List<Request> takeRequests() {
+    List<Request> taken = List.copyOf(requests);
+    requests.clear();
+    return taken;
   }
 }

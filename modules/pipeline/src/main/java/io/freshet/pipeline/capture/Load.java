@@ -3,50 +3,85 @@ package io.freshet.pipeline.capture;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Cut;
 import io.freshet.log.definition.MirroredTable;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads tables from a cut on a thread of its own, beside the stream. */
-final class Load {
+/** Takes a cut and reads tables from it, on a thread of its own, beside the stream. */
+final class Load implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Load.class);
   private static final long BATCH_BYTES = 4 << 20;
 
-  private final Cut cut;
+  /** Gives the cut, once the stream knows of it. */
+  interface Cuts {
+    Cut take() throws InterruptedException;
+  }
+
+  /** Waits until the topology has room for more rows. */
+  interface Pace {
+    void await() throws InterruptedException;
+  }
+
+  private final Cuts cuts;
   private final List<MirroredTable> tables;
   private final Outgoing outgoing;
+  private final Backlog backlog;
+  private final Pace pace;
+  private final Thread thread = new Thread(this::run, "freshet-load");
+  private volatile @Nullable Cut cut;
   private List<Row> batch = new ArrayList<>();
   private long batchBytes;
 
-  Load(Cut cut, List<MirroredTable> tables, Outgoing outgoing) {
-    this.cut = cut;
+  Load(Cuts cuts, List<MirroredTable> tables, Outgoing outgoing, Backlog backlog, Pace pace) {
+    this.cuts = cuts;
     this.tables = tables;
     this.outgoing = outgoing;
-  }
-
-  long estimateRows() {
-    return tables.stream().mapToLong(table -> cut.estimateRows(table.table())).sum();
+    this.backlog = backlog;
+    this.pace = pace;
   }
 
   void start() {
-    Thread thread = new Thread(this::run, "freshet-load");
     thread.setDaemon(true);
     thread.start();
   }
 
+  @Override
+  public void close() {
+    thread.interrupt();
+    Cut taken = cut;
+    if (taken != null) {
+      taken.close();
+    }
+  }
+
   private void run() {
-    try (cut) {
+    try (Cut taken = takeCut()) {
+      backlog.startLoad(
+          tables.stream().mapToLong(table -> taken.estimateRows(table.table())).sum());
       for (MirroredTable table : tables) {
         LOG.info("Loading {}.", table.table().name());
-        cut.read(table.table(), row -> add(table.id(), row));
+        taken.read(table.table(), row -> add(table.id(), row));
         flush(table.id());
+        outgoing.finishLoad(table.id());
       }
-      outgoing.finishLoad();
     } catch (RuntimeException fault) {
       outgoing.failed(fault);
-    } catch (Error fault) {
+    } catch (InterruptedException | Error fault) {
       outgoing.failed(new IllegalStateException("the load failed", fault));
+    }
+  }
+
+  private Cut takeCut() throws InterruptedException {
+    backlog.awaitCut(Instant.now());
+    try {
+      Cut taken = cuts.take();
+      cut = taken;
+      return taken;
+    } finally {
+      backlog.awaitCut(null);
     }
   }
 
@@ -59,6 +94,11 @@ final class Load {
   }
 
   private void flush(long table) {
+    try {
+      pace.await();
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("capture has stopped", e);
+    }
     if (!batch.isEmpty() && !outgoing.load(table, batch)) {
       throw new IllegalStateException("capture has stopped");
     }

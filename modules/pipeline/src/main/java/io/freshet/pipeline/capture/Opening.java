@@ -10,12 +10,17 @@ import io.freshet.core.source.Cut;
 import io.freshet.core.source.Source;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.MirroredTable;
+import io.freshet.log.definition.WatchedTable;
 import io.freshet.log.frame.Message;
 import io.freshet.log.topic.FrameReader;
 import io.freshet.log.topic.FrameWriter;
 import io.freshet.log.topic.Topics;
+import io.freshet.pipeline.stage.Servers;
 import io.freshet.pipeline.views.Reconciler;
+import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.ViewSet;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,20 +28,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings the source and the log in line with the views, before anything is streamed: it fences
- * older captures, publishes the tables, takes a cut if any must be loaded, and writes the
- * definition.
+ * Brings the source and the log in line with the views, before anything is streamed: it publishes
+ * the tables, creates the slot and the groups' logs if need be, and writes the definition.
  *
  * @param seen the relations as the catalog showed them, for noticing a change
  * @param unpublished the tables that the source could not publish
- * @param cut that of the bookmark's loading tables; null if there are none
+ * @param cut that of a new slot; null if the stream goes on from where it was
  */
 record Opening(
     Definition definition,
@@ -47,63 +50,65 @@ record Opening(
 
   private static final Logger LOG = LoggerFactory.getLogger(Opening.class);
 
-  /**
-   * Does all of that.
-   *
-   * @param misfits mirrors that an earlier attempt found outdated
-   * @param needsRefill says, given the pipeline's id, whether every view must start anew
-   */
+  /** Does all of that, with a writer that has fenced older captures. */
   static Opening perform(
-      Capture.Parts parts, FrameWriter writer, Set<Long> misfits, Predicate<String> needsRefill) {
-    Source source = parts.source();
+      Servers servers, FrameWriter writer, ViewSet views, Renewal asked, boolean mayAlter) {
+    Source source = servers.source();
+    Topics topics = servers.topics();
     Definition last =
-        lastMessage(parts, parts.topics().definitions())
+        lastMessage(servers, topics.definitions())
             .map(message -> ((Message.Define) message).definition())
-            .orElseGet(() -> blank(parts.topics()));
+            .orElseGet(() -> Definition.blank(UUID.randomUUID().toString(), topics.partitions()));
     Message.Bookmark bookmark =
-        (Message.Bookmark) lastMessage(parts, parts.topics().changes()).orElse(null);
+        (Message.Bookmark) lastMessage(servers, topics.changes()).orElse(null);
     if (bookmark != null && !source.canResume(last.pipelineId(), bookmark.position())) {
       LOG.warn(
           "The source no longer holds its log from where capture stopped. All tables are loaded again.");
       bookmark = null;
     }
-    Set<Long> stale = new HashSet<>(misfits);
-    stale.addAll(bookmark == null ? ids(last.tables()) : bookmark.loading());
+    Set<Long> stale =
+        new HashSet<>(bookmark == null ? last.captured().keySet() : bookmark.loading());
 
-    List<ViewSet.Wanted> wanted = parts.views().adapt();
-    List<Table> toPublish = parts.views().relationsNow().tableList();
-    if (bookmark != null && stale.addAll(leaving(last, toPublish, parts))) {
-      // After a crash, nothing else would tell that the log lacks their changes from here on.
-      writer.write(List.of(bookmark.withLoading(List.copyOf(stale))));
+    List<ViewSet.Wanted> wanted = views.adapt();
+    List<Table> toPublish = views.relationsNow().tableList();
+    if (bookmark != null && stale.addAll(broken(last, toPublish, source))) {
+      // After a crash, nothing else would tell that the log lacks some of their changes.
+      writer.write(topics.changes(), List.of(bookmark.withLoading(List.copyOf(stale))));
     }
-    Map<TableName, String> unpublished = source.publish(toPublish, parts.prepareSource());
+    Map<TableName, String> unpublished = source.publish(toPublish, mayAlter);
     // Publishing may alter the tables, so they are described after it.
-    ViewSet.Relations seen = parts.views().relationsNow();
-    Map<TableName, Table> tables = seen.tables();
+    ViewSet.Relations seen = views.relationsNow();
     if (!ViewSet.allFit(wanted, seen)) {
       throw new RetriableException(
           ErrorCode.SOURCE_FAILED,
           "the source's tables changed while capture was starting",
-          "Start again.",
+          "Try again.",
           null);
     }
     Definition next =
-        new Reconciler(last)
-            .next(
-                wanted.stream().map(view -> failIfUnpublished(view, unpublished)).toList(),
-                tables,
-                stale,
-                needsRefill.test(last.pipelineId()));
+        Reconciler.next(
+            last,
+            wanted.stream().map(view -> failIfUnpublished(view, unpublished)).toList(),
+            seen.tables(),
+            asked.and(Renewal.ofTables(stale)));
+    servers.admin().createLogs(next.groups());
 
-    List<Long> loading = ids(next.tables()).stream().filter(id -> id > last.lastId()).toList();
-    Cut cut =
-        bookmark == null
-            ? source.begin(next.pipelineId())
-            : loading.isEmpty() ? null : source.cut();
+    Cut cut = bookmark == null ? source.begin(next.pipelineId()) : null;
     try {
-      Message.Bookmark start = startOf(bookmark, cut, loading, ids(next.tables()));
+      Message.Bookmark start =
+          bookmark == null
+              ? new Message.Bookmark(
+                  requireNonNull(cut).position(),
+                  List.copyOf(next.captured().keySet()),
+                  0,
+                  Map.of(),
+                  Map.of())
+              : resume(bookmark, last, next, stale, source);
       if (bookmark == null || !next.equals(last)) {
-        writer.write(List.of(new Message.Define(next), start));
+        Message define = new Message.Define(next);
+        writer.write(
+            Map.of(
+                topics.changes(), List.of(define, start), topics.definitions(), List.of(define)));
       }
       return new Opening(next, start, seen, unpublished.keySet(), cut);
     } catch (RuntimeException fault) {
@@ -120,28 +125,61 @@ record Opening(
         .toList();
   }
 
-  /** The ids of the mirrored tables that publishing will take out of the log. */
-  private static List<Long> leaving(Definition last, List<Table> toPublish, Capture.Parts parts) {
-    Set<TableName> staying =
-        toPublish.stream().map(Table::name).collect(Collectors.toCollection(HashSet::new));
-    staying.removeAll(parts.source().unpublishable(toPublish));
-    return ids(
-        last.tables().stream().filter(old -> !staying.contains(old.table().name())).toList());
+  /** Whether some view goes on while the tables load. */
+  boolean hasLiveViews() {
+    return definition.fastGenerations().stream()
+        .anyMatch(generation -> Collections.disjoint(generation.tables(), bookmark.loading()));
   }
 
-  private static Message.Bookmark startOf(
-      Message.@Nullable Bookmark last, @Nullable Cut cut, List<Long> loading, List<Long> tables) {
-    if (last == null) {
-      return new Message.Bookmark(requireNonNull(cut).position(), loading, 0, Map.of());
+  /** The ids of the tables that have been out of the log, or that publishing will take out. */
+  private static List<Long> broken(Definition last, List<Table> toPublish, Source source) {
+    Set<TableName> whole =
+        toPublish.stream().map(Table::name).collect(Collectors.toCollection(HashSet::new));
+    whole.removeAll(source.unpublishable(toPublish));
+    whole.removeAll(source.interrupted(last.streamed()));
+    return last.captured().entrySet().stream()
+        .filter(table -> !whole.contains(table.getValue()))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  /**
+   * A new watch begins at once if its table has been in the log all along. Otherwise it waits for a
+   * cut, since a transaction that is open may have changed the table before it was published.
+   */
+  private static Message.Bookmark resume(
+      Message.Bookmark bookmark, Definition last, Definition next, Set<Long> stale, Source source) {
+    List<Long> loading = new ArrayList<>();
+    next.tables().stream()
+        .map(MirroredTable::id)
+        .filter(id -> id > last.lastId())
+        .forEach(loading::add);
+    Map<Long, Long> changed = new HashMap<>(bookmark.changed());
+    for (WatchedTable watched : next.watched()) {
+      if (watched.id() <= last.lastId()) {
+        continue;
+      }
+      if (last.tables().stream()
+          .anyMatch(
+              old ->
+                  !stale.contains(old.id())
+                      && old.table().withoutColumns().equals(watched.table()))) {
+        changed.put(watched.id(), source.mark().order());
+      } else {
+        loading.add(watched.id());
+      }
     }
-    Map<Long, Long> sent = new HashMap<>(last.sent());
-    sent.keySet().retainAll(tables);
-    return new Message.Bookmark(last.position(), loading, last.transaction(), sent);
+    Map<Long, Long> sent = new HashMap<>(bookmark.sent());
+    sent.keySet().retainAll(next.captured().keySet());
+    changed.keySet().retainAll(next.captured().keySet());
+    return new Message.Bookmark(
+        bookmark.position(), loading, bookmark.transaction(), sent, changed);
   }
 
   private static ViewSet.Wanted failIfUnpublished(
       ViewSet.Wanted wanted, Map<TableName, String> unpublished) {
-    for (Table table : wanted.error() == null ? wanted.view().tables() : List.<Table>of()) {
+    for (Table table :
+        wanted.error() == null ? ViewSet.captured(wanted.view()) : List.<Table>of()) {
       String fix = unpublished.get(table.name());
       if (fix != null) {
         return new ViewSet.Wanted(
@@ -151,18 +189,9 @@ record Opening(
     return wanted;
   }
 
-  private static Definition blank(Topics topics) {
-    return new Definition(
-        UUID.randomUUID().toString(), topics.partitions(), 0, List.of(), List.of());
-  }
-
-  private static Optional<Message> lastMessage(Capture.Parts parts, String topic) {
-    try (FrameReader reader = new FrameReader(parts.cluster(), topic)) {
+  private static Optional<Message> lastMessage(Servers servers, String topic) {
+    try (FrameReader reader = servers.reader(topic)) {
       return reader.last();
     }
-  }
-
-  private static List<Long> ids(List<MirroredTable> tables) {
-    return tables.stream().map(MirroredTable::id).toList();
   }
 }

@@ -8,20 +8,24 @@ import io.freshet.core.source.Change;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
+import io.freshet.core.source.Snapshot;
 import io.freshet.log.definition.MirroredTable;
+import io.freshet.log.definition.WatchedTable;
 import io.freshet.log.frame.Message;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,40 +88,54 @@ final class Outgoing implements ChangeListener {
   /** By table, how many changes of the bookmark's transaction will come again. */
   private final Map<Long, Long> toSkip;
 
+  private final Watch watch;
+  private final Marks marks = new Marks();
+
+  /** That of the bookmark's loading tables. Until it is known, it shows every transaction. */
   private @Nullable Cut cut;
-  private boolean loadIsRead;
+
+  /** The loading tables that have been read to their end. */
+  private final List<Long> read = new ArrayList<>();
+
+  /** The cuts at which an epoch must end, in their order. */
+  private final Deque<Cut> probes = new ArrayDeque<>();
+
+  /** The end of the next epoch, while the stream stands at one of those. */
+  private Message.@Nullable Commit probed;
+
+  private boolean watchHasNews;
   private long transaction = NO_TRANSACTION;
   private boolean cutShowsTransaction;
   private Position position;
   private @Nullable Instant oldest;
   private @Nullable Instant newest;
 
-  /** The last commit that a frame has brought in this session. */
-  private long committed = Long.MIN_VALUE;
-
-  /** The positions at or after which an epoch is asked for. */
-  private final TreeSet<Long> marks = new TreeSet<>();
-
   private @Nullable RuntimeException failure;
   private boolean closed;
 
-  /** Starts at a bookmark. The cut is that of the bookmark's loading tables, if there are any. */
-  Outgoing(List<MirroredTable> tables, Message.Bookmark start, @Nullable Cut cut) {
+  Outgoing(List<MirroredTable> tables, List<WatchedTable> watched, Message.Bookmark start) {
     tables.forEach(table -> tableIds.put(table.table().name(), table.id()));
     this.bookmark = start;
     this.position = start.position();
     this.toSkip = new HashMap<>(start.sent());
-    this.cut = cut;
+    this.watch = new Watch(watched, start.changed());
   }
 
   @Override
   public synchronized void begin(long id) {
+    while (!probes.isEmpty() && !probes.element().includes(id)) {
+      Cut probe = probes.remove();
+      probed = new Message.Commit(probe.position().order(), probe.time(), true);
+      notifyAll();
+      awaitRoom(() -> probed == null);
+    }
     transaction = id;
-    cutShowsTransaction = cut != null && cut.includes(id);
+    cutShowsTransaction = cut == null || cut.includes(id);
   }
 
   @Override
   public synchronized void change(TableName name, Change change) {
+    watch.touch(name);
     Long table = tableIds.get(name);
     if (table == null || loadShows(table) || skips(table)) {
       return;
@@ -140,6 +158,7 @@ final class Outgoing implements ChangeListener {
     }
     open.moveTo(whole);
     toSkip.clear();
+    watchHasNews |= watch.commit(transaction, end.order());
     position = end;
     oldest = oldest == null ? time : oldest;
     newest = time;
@@ -171,20 +190,53 @@ final class Outgoing implements ChangeListener {
     return !closed;
   }
 
-  synchronized void finishLoad() {
-    loadIsRead = true;
+  /** Gives the loading tables their cut, which shows every transaction so far. */
+  synchronized void startLoad(Cut taken) {
+    cut = taken;
+    for (long table : bookmark.loading()) {
+      if (watch.has(table)) {
+        watch.note(table, taken.position().order());
+        read.add(table);
+      }
+    }
+  }
+
+  /** Has an epoch end at a cut that shows every transaction so far. */
+  synchronized void endEpochAt(Cut probe) {
+    probes.add(probe);
+  }
+
+  synchronized long shownThrough(List<Long> tables, Snapshot snapshot, long streamed) {
+    return watch.shownThrough(tables, snapshot, streamed);
+  }
+
+  synchronized void finishLoad(long table) {
+    read.add(table);
     notifyAll();
   }
 
   /**
-   * Asks for an epoch at or after a mark. Transactions without changes end none otherwise, or a
-   * target in the source's database would feed the pipeline its own commits for ever.
+   * Writes a mark, and asks for an epoch at or after it. Transactions without changes end none
+   * otherwise, or a target in the source's database would feed the pipeline its own commits for
+   * ever.
    */
-  synchronized void expect(Position mark) {
-    if (mark.order() > committed) {
-      marks.add(mark.order());
+  Position mark(Supplier<Position> writer, boolean forAll) {
+    int announcements = forAll ? 1 : 0;
+    synchronized (this) {
+      marks.announce(announcements);
     }
-    notifyAll();
+    try {
+      Position mark = writer.get();
+      synchronized (this) {
+        marks.add(mark.order(), forAll);
+        notifyAll();
+      }
+      return mark;
+    } finally {
+      synchronized (this) {
+        marks.announce(-announcements);
+      }
+    }
   }
 
   /** Waits for a frame's worth. Returns null if the time passes first, or once closed. */
@@ -207,9 +259,13 @@ final class Outgoing implements ChangeListener {
       takePart(messages);
     }
     if (canFinishLoad()) {
-      bookmark.loading().forEach(table -> messages.add(new Message.Loaded(table)));
-      bookmark = bookmark.withLoading(List.of());
-      cut = null;
+      read.stream()
+          .filter(table -> !watch.has(table))
+          .forEach(table -> messages.add(new Message.Loaded(table)));
+      bookmark =
+          bookmark.withLoading(
+              bookmark.loading().stream().filter(table -> !read.contains(table)).toList());
+      read.clear();
     }
     messages.add(bookmark);
     return new Frame(messages, bookmark, first, loadedRows);
@@ -237,10 +293,16 @@ final class Outgoing implements ChangeListener {
 
   private void takeEpoch(List<Message> messages) {
     whole.moveTo(messages);
-    messages.add(new Message.Commit(position.order(), requireNonNull(newest)));
-    bookmark = new Message.Bookmark(position, bookmark.loading(), NO_TRANSACTION, Map.of());
-    committed = position.order();
-    marks.headSet(committed, true).clear();
+    boolean forAll = marks.reach(position.order());
+    messages.add(
+        probed != null
+            ? probed
+            : new Message.Commit(position.order(), requireNonNull(newest), forAll));
+    bookmark =
+        new Message.Bookmark(
+            position, bookmark.loading(), NO_TRANSACTION, Map.of(), watch.changed());
+    probed = null;
+    watchHasNews = false;
     oldest = null;
     newest = null;
   }
@@ -250,7 +312,9 @@ final class Outgoing implements ChangeListener {
     Map<Long, Long> sent = new HashMap<>(bookmark.sent());
     open.byTable.forEach((table, changes) -> sent.merge(table, (long) changes.size(), Long::sum));
     open.moveTo(messages);
-    bookmark = new Message.Bookmark(bookmark.position(), bookmark.loading(), transaction, sent);
+    bookmark =
+        new Message.Bookmark(
+            bookmark.position(), bookmark.loading(), transaction, sent, bookmark.changed());
   }
 
   private boolean hasFrame() {
@@ -258,16 +322,21 @@ final class Outgoing implements ChangeListener {
   }
 
   private boolean hasEpoch() {
-    return newest != null
-        && (!whole.byTable.isEmpty()
-            || !bookmark.sent().isEmpty()
-            || open.bytes >= MAX_BYTES
-            || marks.floor(position.order()) != null);
+    return probed != null
+        || (newest != null
+            && (!whole.byTable.isEmpty()
+                || watchHasNews
+                || !bookmark.sent().isEmpty()
+                || open.bytes >= MAX_BYTES
+                || marks.anyThrough(position.order())));
   }
 
   /** The loaded rows agree with the other tables only once the stream has come to the cut. */
   private boolean canFinishLoad() {
-    return cut != null && loadIsRead && loads.isEmpty() && committed >= cut.position().order();
+    return cut != null
+        && !read.isEmpty()
+        && loads.isEmpty()
+        && marks.reached() >= cut.position().order();
   }
 
   private boolean isPartlySent() {

@@ -1,24 +1,25 @@
 package io.freshet.pipeline.capture;
 
-import io.freshet.core.catalog.Table;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
+import io.freshet.core.source.Source;
 import io.freshet.log.definition.Definition;
-import io.freshet.log.definition.MirroredTable;
+import io.freshet.log.frame.Message;
 import io.freshet.log.topic.FrameWriter;
+import io.freshet.pipeline.stage.Servers;
 import io.freshet.pipeline.stage.Stage;
+import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.ViewSet;
 import java.time.Duration;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Capture under one definition, until the source's tables change or something fails. */
+/** Capture under one definition, until the views or their tables change or something fails. */
 final class Session implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration CATALOG_CHECK = Duration.ofSeconds(1);
@@ -31,24 +32,40 @@ final class Session implements AutoCloseable {
   /** The same while a view reads the clock, which moves only with epochs. */
   private static final Duration CLOCK_TICK = Duration.ofMillis(500);
 
-  private final Capture.Parts parts;
+  /** How many frames of a load may lie between live views and their changes. */
+  private static final int LOAD_FRAMES_AHEAD = 2;
+
+  private static final long LOAD_POLL_MILLIS = 20;
+
+  private final Servers servers;
+  private final Source source;
+  private final ViewSet views;
   private final FrameWriter writer;
   private final Opening opening;
   private final Outgoing outgoing;
+  private final Gate gate;
   private final ScheduledExecutorService timers = Executors.newScheduledThreadPool(2);
+  private volatile @Nullable Load load;
   private volatile long lastEpochNanos = System.nanoTime();
+  private volatile Message.Bookmark written;
 
-  private Session(Capture.Parts parts, FrameWriter writer, Opening opening) {
-    this.parts = parts;
+  private Session(Servers servers, ViewSet views, FrameWriter writer, Opening opening) {
+    this.servers = servers;
+    this.source = servers.source();
+    this.views = views;
     this.writer = writer;
     this.opening = opening;
-    this.outgoing = new Outgoing(opening.definition().tables(), opening.bookmark(), opening.cut());
+    this.written = opening.bookmark();
+    this.outgoing =
+        new Outgoing(opening.definition().tables(), opening.definition().watched(), written);
+    this.gate = new Gate(outgoing);
   }
 
-  static Session open(Capture.Parts parts, Set<Long> misfits, Predicate<String> needsRefill) {
-    FrameWriter writer = new FrameWriter(parts.cluster(), parts.topics());
+  static Session open(Servers servers, ViewSet views, Renewal renewal, boolean mayAlter) {
+    FrameWriter writer = servers.writer("capture");
     try {
-      return new Session(parts, writer, Opening.perform(parts, writer, misfits, needsRefill));
+      return new Session(
+          servers, views, writer, Opening.perform(servers, writer, views, renewal, mayAlter));
     } catch (RuntimeException fault) {
       writer.close();
       throw fault;
@@ -59,33 +76,39 @@ final class Session implements AutoCloseable {
     return opening.definition();
   }
 
+  ViewSet views() {
+    return views;
+  }
+
+  /** The bookmark of the last frame that Kafka has. */
+  Message.Bookmark written() {
+    return written;
+  }
+
+  Outgoing outgoing() {
+    return outgoing;
+  }
+
   boolean isOver() {
     return outgoing.isClosed();
   }
 
-  Set<Long> misfits() {
-    return outgoing.misfits();
-  }
-
   /** Writes frames until the stage stops or a new session is needed. */
   void run(Stage stage, Backlog backlog) throws InterruptedException {
-    List<Table> tables = definition().tables().stream().map(MirroredTable::table).toList();
-    Cut cut = opening.cut();
-    if (cut != null) {
-      Load load = new Load(cut, opening.loading(), outgoing);
-      backlog.startLoad(load.estimateRows());
-      load.start();
+    if (!written.loading().isEmpty()) {
+      startLoad(backlog);
     }
-    try (ChangeStream stream =
-        parts.source().stream(opening.bookmark().position(), tables, outgoing)) {
-      mark();
-      Duration quiet = parts.views().readsClock() ? CLOCK_TICK : HEARTBEAT;
+    try (ChangeStream stream = source.stream(written.position(), definition().streamed(), gate)) {
+      // This also stands in for the marks that the last session did not get to.
+      mark(true);
+      Duration quiet = views.readsClock() ? CLOCK_TICK : HEARTBEAT;
       every(CATALOG_CHECK, this::checkCatalog);
       every(quiet.dividedBy(2), () -> markIfQuietFor(quiet.dividedBy(2)));
       while (!stage.isStopping()) {
         Outgoing.Frame frame = outgoing.take(POLL);
         if (frame != null) {
-          backlog.add(frame, writer.write(frame.messages()));
+          backlog.add(frame, writer.write(servers.topics().changes(), frame.messages()));
+          written = frame.bookmark();
           stream.confirm(frame.bookmark().position());
           stage.succeeded();
           if (frame.oldest() != null) {
@@ -99,11 +122,18 @@ final class Session implements AutoCloseable {
     }
   }
 
-  /** Names the present, and sees to it that an epoch ends at or after it. */
-  Position mark() {
-    Position mark = parts.source().mark();
-    outgoing.expect(mark);
-    return mark;
+  /**
+   * Names the present, and sees to it that an epoch ends at or after it.
+   *
+   * @param forAll whether the deferred groups' logs are to have that epoch's end too
+   */
+  Position mark(boolean forAll) {
+    return outgoing.mark(source::mark, forAll);
+  }
+
+  /** Takes a cut, and ends an epoch just there, with the cut's time, for all groups. */
+  Cut probe() throws InterruptedException {
+    return cut(outgoing::endEpochAt);
   }
 
   /** Ends the session if the source's tables have changed, which its log does not tell. */
@@ -114,15 +144,19 @@ final class Session implements AutoCloseable {
   }
 
   boolean catalogHasChanged() {
-    ViewSet.Relations now = parts.views().relationsNow();
+    ViewSet.Relations now = views.relationsNow();
     return !now.equals(opening.seen())
-        || !parts.source().unpublishable(now.tableList()).equals(opening.unpublished());
+        || !source.unpublishable(now.tableList()).equals(opening.unpublished());
   }
 
   @Override
   public void close() {
     outgoing.close();
     timers.shutdownNow();
+    Load loading = load;
+    if (loading != null) {
+      loading.close();
+    }
     Cut cut = opening.cut();
     if (cut != null) {
       cut.close();
@@ -130,9 +164,45 @@ final class Session implements AutoCloseable {
     writer.close();
   }
 
+  private void startLoad(Backlog backlog) {
+    Cut first = opening.cut();
+    if (first != null) {
+      outgoing.startLoad(first);
+    }
+    Load.Pace pace = opening.hasLiveViews() ? () -> awaitTopology(backlog) : () -> {};
+    Load started =
+        new Load(
+            () -> first != null ? first : cut(outgoing::startLoad),
+            opening.loading(),
+            outgoing,
+            backlog,
+            pace);
+    load = started;
+    started.start();
+  }
+
+  private void awaitTopology(Backlog backlog) throws InterruptedException {
+    while (backlog.loadFramesFrom(servers.admin().topologyOffset().orElse(0))
+        >= LOAD_FRAMES_AHEAD) {
+      Thread.sleep(LOAD_POLL_MILLIS);
+    }
+  }
+
+  /** The mark brings the stream past the cut, even if nothing else commits. */
+  private Cut cut(Consumer<Cut> aligned) throws InterruptedException {
+    Cut cut = gate.align(source::cut, aligned);
+    try {
+      mark(false);
+      return cut;
+    } catch (RuntimeException fault) {
+      cut.close();
+      throw fault;
+    }
+  }
+
   private void markIfQuietFor(Duration time) {
     if (System.nanoTime() - lastEpochNanos >= time.toNanos()) {
-      mark();
+      mark(false);
     }
   }
 

@@ -6,24 +6,32 @@ import io.freshet.core.target.TargetState;
 import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewRefusedException;
 import io.freshet.log.frame.Message;
-import io.freshet.log.topic.FrameReader;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes frames of the deltas topic in order, sums their whole epochs, and writes those to the
- * target with its checkpoint.
+ * Takes frames of a group's log in order, sums their whole epochs, and writes those to the target
+ * with the group's checkpoint.
  */
 final class Applier {
   /** Of heap, for the whole epochs at hand, and again for the open one. */
   private static final long MAX_BYTES = 32 << 20;
 
+  /** The same for a deferred group, of which several are written at once. */
+  private static final long MAX_DEFERRED_BYTES = 8 << 20;
+
   private final Target target;
+  private final Assignment assignment;
   private final Refusals refusals;
   private final Consumer<TargetState> onWrite;
-  private TargetState state;
+  private final long maxBytes;
+  private final Set<Long> missed = new HashSet<>();
+  private Write.Progress progress;
   private Pending whole = new Pending();
   private Pending open = new Pending();
 
@@ -32,35 +40,59 @@ final class Applier {
 
   private long endOffset;
 
-  Applier(Target target, TargetState state, Refusals refusals, Consumer<TargetState> onWrite) {
+  /** The refresh that is under way, if any. */
+  private @Nullable Occasion occasion;
+
+  Applier(
+      Target target,
+      Assignment assignment,
+      TargetState state,
+      Refusals refusals,
+      @Nullable Occasion occasion,
+      Consumer<TargetState> onWrite) {
     this.target = target;
-    this.state = state;
+    this.assignment = assignment;
+    this.progress = new Write.Progress(state, Map.of());
     this.refusals = refusals;
+    this.occasion = occasion;
     this.onWrite = onWrite;
+    this.maxBytes = assignment.group().timing().isDeferred() ? MAX_DEFERRED_BYTES : MAX_BYTES;
   }
 
-  void add(FrameReader.Frame frame) {
-    for (Message message : frame.messages()) {
+  void add(List<Message> frame, long nextOffset) {
+    if (isDone() && !assignment.isComplete() && assignment.group().timing().isDeferred()) {
+      return; // The rest is the next refresh's.
+    }
+    for (Message message : frame) {
       if (message instanceof Message.Start start) {
         open.start(start.generation());
       } else if (message instanceof Message.Deltas deltas) {
         open.add(deltas);
+      } else if (message instanceof Message.Run run) {
+        occasion = occasion != null ? occasion : Occasion.of(run);
       } else {
-        endEpoch((Message.EpochEnd) message, frame.nextOffset());
+        endEpoch((Message.EpochEnd) message, nextOffset);
       }
     }
-    if (whole.footprint() >= MAX_BYTES) {
+    if (whole.footprint() >= maxBytes) {
       flush();
     }
-    if (open.footprint() >= MAX_BYTES) {
+    if (open.footprint() >= maxBytes) {
       flush();
-      Checkpoint last = state.checkpoint();
-      write(
-          new Checkpoint(last.pipelineId(), frame.nextOffset(), last.epoch(), last.position()),
-          open,
-          Write::stageAll);
+      Checkpoint last = checkpoint();
+      write(last.movedTo(nextOffset, last.epoch(), last.position()), open, Write::stageAll);
       open = new Pending();
     }
+  }
+
+  /** Whether the refresh that it was given has been written. */
+  boolean isDone() {
+    return occasion == null;
+  }
+
+  /** The assigned generations whose start the target has missed, so that it cannot follow them. */
+  Set<Long> missed() {
+    return missed;
   }
 
   /** Writes the whole epochs at hand. A view whose table refuses them is held back alone. */
@@ -69,16 +101,12 @@ final class Applier {
     if (through == null) {
       return;
     }
-    Checkpoint next =
-        new Checkpoint(
-            state.checkpoint().pipelineId(),
-            endOffset,
-            through.epoch(),
-            through.commit().position());
+    Occasion ending = isEnding(through) ? occasion : null;
+    Checkpoint next = checkpoint().movedTo(endOffset, through.epoch(), through.commit().position());
     Map<Long, String> refused = refusals.standing();
     while (true) {
       try {
-        write(next, whole, write -> write.applyThrough(through, refused));
+        write(next, whole, write -> write.applyThrough(through, refused, ending));
         break;
       } catch (ViewRefusedException refusal) {
         refusals.add(refusal);
@@ -90,6 +118,18 @@ final class Applier {
     refusals.retain(refused.keySet());
     whole = new Pending();
     end = null;
+    through.generations().stream()
+        .map(Message.Standing::generation)
+        .filter(assignment::hasGeneration)
+        .forEach(missed::add);
+    progress.target().generations().forEach(tracked -> missed.remove(tracked.id()));
+    if (assignment.isComplete() || (ending != null && missed.isEmpty())) {
+      occasion = null;
+    }
+  }
+
+  private boolean isEnding(Message.EpochEnd through) {
+    return occasion != null && occasion.endsWith(through, assignment);
   }
 
   private void endEpoch(Message.EpochEnd next, long offset) {
@@ -101,12 +141,19 @@ final class Applier {
     open = new Pending();
     end = next;
     endOffset = offset;
+    if (assignment.isComplete() || isEnding(next)) {
+      flush();
+    }
   }
 
-  private void write(Checkpoint next, Pending pending, Function<Write, TargetState> action) {
-    try (TargetTransaction transaction = target.begin(state.checkpoint(), next)) {
-      state = action.apply(new Write(transaction, state, next, pending));
+  private Checkpoint checkpoint() {
+    return progress.target().checkpoint();
+  }
+
+  private void write(Checkpoint next, Pending pending, Function<Write, Write.Progress> action) {
+    try (TargetTransaction transaction = target.begin(checkpoint(), next)) {
+      progress = action.apply(new Write(transaction, assignment, progress, next, pending));
     }
-    onWrite.accept(state);
+    onWrite.accept(progress.target());
   }
 }

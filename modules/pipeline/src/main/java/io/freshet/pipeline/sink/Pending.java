@@ -4,18 +4,19 @@ import io.freshet.core.row.RowSum;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Generation;
 import io.freshet.log.frame.Message;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Messages of the deltas topic that the target does not have yet, summed by generation. */
+/** Messages of a group's log that the target does not have yet, summed by generation. */
 final class Pending {
-  private final List<Generation> started = new ArrayList<>();
+  private final Map<Long, Generation> started = new LinkedHashMap<>();
   private final Map<Long, RowSum> sums = new HashMap<>();
 
   void start(Generation generation) {
-    started.add(generation);
+    started.put(generation.id(), generation);
+    sums.remove(generation.id());
   }
 
   void add(Message.Deltas deltas) {
@@ -24,7 +25,7 @@ final class Pending {
 
   /** Takes over all of the other, which is not used afterwards. */
   void absorb(Pending later) {
-    started.addAll(later.started);
+    later.started().forEach(this::start);
     later.sums.forEach(
         (generation, sum) -> {
           RowSum earlier = sums.putIfAbsent(generation, sum);
@@ -35,7 +36,7 @@ final class Pending {
   }
 
   List<Generation> started() {
-    return started;
+    return List.copyOf(started.values());
   }
 
   List<WeightedRow> deltas(Generation generation) {

@@ -1,5 +1,6 @@
 package io.freshet.pipeline.sink;
 
+import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Generation;
@@ -8,127 +9,231 @@ import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewState;
+import io.freshet.core.target.Written;
 import io.freshet.log.frame.Message;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One transaction in the target. It works on a copy of the target's state, and returns that. */
+/** One transaction in the target. It works on a copy of the group's state, and returns that. */
 final class Write {
+  /** What a writer knows between transactions. */
+  record Progress(TargetState target, Map<Long, Tally> tallies) {}
+
   private final TargetTransaction transaction;
+  private final Assignment assignment;
   private final Checkpoint checkpoint;
   private final Pending pending;
   private final NavigableMap<Long, Generation> generations = new TreeMap<>();
   private final Set<Long> staged;
+  private final Set<Long> published;
+  private final Map<Long, Tally> tallies;
   private final Map<ViewName, ViewRecord> records = new LinkedHashMap<>();
 
-  Write(TargetTransaction transaction, TargetState before, Checkpoint checkpoint, Pending pending) {
+  Write(
+      TargetTransaction transaction,
+      Assignment assignment,
+      Progress before,
+      Checkpoint checkpoint,
+      Pending pending) {
     this.transaction = transaction;
+    this.assignment = assignment;
     this.checkpoint = checkpoint;
     this.pending = pending;
-    this.staged = new HashSet<>(before.staged());
-    before.generations().forEach(generation -> generations.put(generation.id(), generation));
-    before.views().forEach(record -> records.put(record.view(), record));
-    for (Generation generation : pending.started()) {
-      transaction.track(generation);
+    this.staged = new HashSet<>(before.target().staged());
+    this.published = new HashSet<>(before.target().published());
+    this.tallies = new HashMap<>(before.tallies());
+    before.target().views().forEach(record -> records.put(record.view(), record));
+    for (Generation generation : before.target().generations()) {
       generations.put(generation.id(), generation);
+      if (!isOurs(generation)) {
+        forget(generation);
+      }
+    }
+    for (Generation generation : pending.started()) {
+      if (assignment.hasGeneration(generation.id())) {
+        track(generation);
+        tallies.put(generation.id(), Tally.startingNow());
+      }
     }
   }
 
   /** Puts part of an epoch out of sight, since it is too large to hold until it ends. */
-  TargetState stageAll() {
-    generations.values().forEach(generation -> stage(generation, pending.deltas(generation)));
+  Progress stageAll() {
+    generations.values().forEach(this::stage);
     return commit();
   }
 
   /**
    * Brings the views to the end of an epoch. Deltas of a generation that the target does not track
-   * are passed over: it missed their start, and the view has a newer one.
+   * are passed over: it missed their start, or the view has a newer one.
    *
    * @param refused generations that are to be held back, with the reasons
+   * @param ending the refresh that is over with this epoch, if any
    */
-  TargetState applyThrough(Message.EpochEnd end, Map<Long, String> refused) {
+  Progress applyThrough(
+      Message.EpochEnd end, Map<Long, String> refused, @Nullable Occasion ending) {
     Map<ViewName, ViewRecord> before = Map.copyOf(records);
-    records.replaceAll((view, record) -> withState(record, ViewState.ORPHANED, null));
     Map<Long, Message.Standing> standings = new HashMap<>();
     end.generations().forEach(standing -> standings.put(standing.generation(), standing));
+    List<RefreshRecord> history = new ArrayList<>();
     // In the order of their ids, so that a view's newest generation decides its state.
     for (Generation generation : List.copyOf(generations.values())) {
       Message.Standing standing = standings.get(generation.id());
       if (standing == null) {
-        transaction.forget(generation);
-        generations.remove(generation.id());
-        staged.remove(generation.id());
-      } else {
-        String error = standing.error() != null ? standing.error() : refused.get(generation.id());
-        records.put(generation.table().name(), advance(generation, standing.filled(), error, end));
+        forget(generation);
+        continue;
+      }
+      ViewName view = generation.table().name();
+      String error = standing.error() != null ? standing.error() : refused.get(generation.id());
+      boolean filling = !published.contains(generation.id());
+      records.put(
+          view,
+          advance(generation, standing.filled(), error, end, ending != null && ending.truncate()));
+      boolean fails =
+          error != null
+              && (!before.containsKey(view) || before.get(view).state() != ViewState.FAILED);
+      boolean filled = filling && published.contains(generation.id());
+      if (ending != null || (!assignment.group().timing().isDeferred() && (filled || fails))) {
+        history.add(entry(generation, filling, ending, error));
       }
     }
     transaction.record(
         records.values().stream()
             .filter(record -> !record.equals(before.get(record.view())))
             .toList());
+    if (!history.isEmpty()) {
+      transaction.log(history);
+    }
     return commit();
   }
 
+  /** A view's older generation keeps its table fresh until the one that is assigned takes over. */
+  private boolean isOurs(Generation generation) {
+    ViewRecord record = records.get(generation.table().name());
+    return assignment.hasGeneration(generation.id())
+        || (record != null
+            && assignment.hasView(record.view())
+            && record.generation() == generation.id()
+            && published.contains(generation.id()));
+  }
+
   private ViewRecord advance(
-      Generation generation, boolean filled, @Nullable String error, Message.EpochEnd end) {
+      Generation generation,
+      boolean filled,
+      @Nullable String error,
+      Message.EpochEnd end,
+      boolean truncate) {
     ViewName view = generation.table().name();
-    ViewRecord record =
-        records.getOrDefault(view, new ViewRecord(view, ViewState.LOADING, 0, 0, null, null, null));
-    List<WeightedRow> deltas = pending.deltas(generation);
+    Instant time = end.commit().time();
     if (!filled || error != null) {
-      stage(generation, deltas);
-      return withState(record, error == null ? ViewState.LOADING : ViewState.FAILED, error);
+      if (assignment.isComplete()) {
+        track(generation); // The next refresh starts from empty, so what has come is of no use.
+      } else {
+        stage(generation);
+      }
+      ViewRecord last =
+          records.getOrDefault(
+              view, new ViewRecord(view, ViewState.LOADING, 0, 0, null, null, null));
+      return new ViewRecord(
+          view,
+          error == null ? ViewState.LOADING : ViewState.FAILED,
+          last.generation(),
+          last.epoch(),
+          last.committedAt(),
+          last.refreshedAt(),
+          error);
     }
-    if (record.generation() != generation.id()) {
-      stage(generation, deltas);
-      transaction.publish(generation);
+    if (published.add(generation.id())) {
+      stage(generation);
+      apply(generation, () -> transaction.publish(generation, time, truncate));
     } else if (staged.contains(generation.id())) {
-      stage(generation, deltas);
-      transaction.applyStaged(generation);
-    } else if (!deltas.isEmpty()) {
-      transaction.apply(generation, deltas);
+      stage(generation);
+      apply(generation, () -> transaction.applyStaged(generation, time));
+    } else {
+      List<WeightedRow> deltas = pending.deltas(generation);
+      if (!deltas.isEmpty()) {
+        apply(generation, () -> transaction.apply(generation, deltas, time));
+      }
     }
     staged.remove(generation.id());
     return new ViewRecord(
-        view,
-        ViewState.LIVE,
-        generation.id(),
-        end.epoch(),
-        end.commit().time(),
-        Instant.now(),
-        null);
+        view, ViewState.LIVE, generation.id(), end.epoch(), time, Instant.now(), null);
   }
 
-  private void stage(Generation generation, List<WeightedRow> deltas) {
+  private RefreshRecord entry(
+      Generation generation, boolean filling, @Nullable Occasion occasion, @Nullable String error) {
+    Tally tally = tallies.remove(generation.id());
+    String reason;
+    if (filling && !assignment.isComplete()) {
+      reason = generation.reason();
+    } else if (occasion != null) {
+      reason = occasion.reason();
+    } else {
+      reason = "commit";
+      tally = null; // It has counted every commit since the fill.
+    }
+    return Objects.requireNonNullElseGet(tally, Tally::startingNow)
+        .toRecord(generation, assignment.group(), reason, occasion, error);
+  }
+
+  private void track(Generation generation) {
+    transaction.track(generation);
+    generations.put(generation.id(), generation);
+    staged.remove(generation.id());
+    published.remove(generation.id());
+  }
+
+  private void forget(Generation generation) {
+    transaction.forget(generation);
+    generations.remove(generation.id());
+    staged.remove(generation.id());
+    published.remove(generation.id());
+    tallies.remove(generation.id());
+  }
+
+  private void stage(Generation generation) {
+    List<WeightedRow> deltas = pending.deltas(generation);
     if (!deltas.isEmpty()) {
+      Tally tally = tallyOf(generation);
+      long began = System.nanoTime();
       transaction.stage(generation, deltas);
       staged.add(generation.id());
+      tallies.put(generation.id(), tally.staged(Duration.ofNanos(System.nanoTime() - began)));
     }
   }
 
-  private TargetState commit() {
-    transaction.commit();
-    return new TargetState(
-        checkpoint, List.copyOf(generations.values()), staged, List.copyOf(records.values()));
+  private void apply(Generation generation, Supplier<Written> write) {
+    Tally tally = tallyOf(generation);
+    long began = System.nanoTime();
+    Written rows = write.get();
+    tallies.put(generation.id(), tally.applied(rows, Duration.ofNanos(System.nanoTime() - began)));
   }
 
-  private static ViewRecord withState(ViewRecord record, ViewState state, @Nullable String error) {
-    return new ViewRecord(
-        record.view(),
-        state,
-        record.generation(),
-        record.epoch(),
-        record.committedAt(),
-        record.refreshedAt(),
-        error);
+  private Tally tallyOf(Generation generation) {
+    return tallies.computeIfAbsent(generation.id(), unused -> Tally.startingNow());
+  }
+
+  private Progress commit() {
+    transaction.commit();
+    return new Progress(
+        new TargetState(
+            checkpoint,
+            List.copyOf(generations.values()),
+            staged,
+            published,
+            List.copyOf(records.values())),
+        tallies);
   }
 }

@@ -66,12 +66,25 @@ public final class Stage implements AutoCloseable {
     return Optional.ofNullable(trouble);
   }
 
+  /** Tells the attempt to stop, and does not wait for it. */
+  public void stop() {
+    stop.countDown();
+  }
+
+  /** Waits for as long as a stopped attempt takes to end. */
+  public void join() throws InterruptedException {
+    Thread running = thread;
+    if (running != null) {
+      running.join();
+    }
+  }
+
   /**
    * Waits a while for the attempt to end. What it has not committed is done again at next start.
    */
   @Override
   public void close() {
-    stop.countDown();
+    stop();
     Thread running = thread;
     try {
       if (running != null) {

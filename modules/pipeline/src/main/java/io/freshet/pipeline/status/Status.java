@@ -1,5 +1,6 @@
 package io.freshet.pipeline.status;
 
+import io.freshet.core.refresh.Group;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewState;
 import java.time.Duration;
@@ -11,19 +12,25 @@ import org.jspecify.annotations.Nullable;
  * A pipeline at one moment.
  *
  * @param load how far the tables' load has come; null if no view waits for one
- * @param retries the faults that are being retried
+ * @param retries the faults that are being retried, and what else holds views back
  */
 public record Status(List<View> views, @Nullable Load load, List<String> retries) {
   /**
    * One view.
    *
+   * @param group null if it is orphaned
    * @param lag how far its table is behind the source; null if it shows no commit or is not kept
+   * @param nextRefresh null if it follows every commit, or waits for a demand
+   * @param failures how many of its group's refreshes in a row have failed
    */
   public record View(
       ViewName name,
       ViewState state,
+      @Nullable Group group,
       @Nullable Duration lag,
       @Nullable Instant lastRefresh,
+      @Nullable Instant nextRefresh,
+      int failures,
       @Nullable String error) {}
 
   /** The rows that the topology has taken in, of about so many. */

@@ -6,63 +6,90 @@ import static java.util.Objects.requireNonNull;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.json.Json;
+import io.freshet.core.refresh.Group;
 import io.freshet.core.store.Keys;
 import io.freshet.core.target.Generation;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.PlannedGeneration;
+import io.freshet.log.definition.PlannedGroup;
+import io.freshet.log.definition.WatchedTable;
 import io.freshet.sql.PlannedView;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.Program;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * Makes the next definition from the last. A table keeps its mirror, and a view its generation,
- * unless something has changed that its state depends on.
+ * Makes the next definition from the last. A table keeps its mirror, a group its log and a view its
+ * generation, unless something has changed that its state depends on.
  */
 public final class Reconciler {
 
   private final Definition last;
+  private final Map<TableName, Table> tables;
+  private final Renewal renewal;
+  private final Map<TableName, MirroredTable> mirrors = new LinkedHashMap<>();
+  private final Map<TableName, WatchedTable> watched = new LinkedHashMap<>();
   private long lastId;
 
-  public Reconciler(Definition last) {
+  private Reconciler(Definition last, Map<TableName, Table> tables, Renewal renewal) {
     this.last = last;
+    this.tables = tables;
+    this.renewal = renewal;
     this.lastId = last.lastId();
   }
 
   /**
-   * Decides on the tables and generations.
+   * Decides on the tables, groups and generations.
    *
    * @param tables the captured tables, as the source has them now
-   * @param stale the ids of the mirrors that must not be kept
-   * @param refill whether every view needs a new generation
    */
-  public Definition next(
-      List<ViewSet.Wanted> views, Map<TableName, Table> tables, Set<Long> stale, boolean refill) {
+  public static Definition next(
+      Definition last, List<ViewSet.Wanted> views, Map<TableName, Table> tables, Renewal renewal) {
+    return new Reconciler(last, tables, renewal).next(views);
+  }
+
+  private Definition next(List<ViewSet.Wanted> views) {
     Map<TableName, Set<String>> read = new LinkedHashMap<>();
+    Map<Group, Set<TableName>> triggers = new LinkedHashMap<>();
     for (ViewSet.Wanted wanted : views) {
-      for (Plan.Scan scan : wanted.error() == null ? scans(wanted.view()) : List.<Plan.Scan>of()) {
-        Set<String> names = read.computeIfAbsent(scan.table(), unused -> new HashSet<>());
-        scan.columns().forEach(column -> names.add(column.name()));
+      Set<TableName> trigger =
+          triggers.computeIfAbsent(wanted.view().group(), unused -> new LinkedHashSet<>());
+      if (wanted.error() == null) {
+        triggersOf(wanted.view()).forEach(table -> trigger.add(table.name()));
+        for (Plan.Scan scan : scans(wanted.view())) {
+          Set<String> names = read.computeIfAbsent(scan.table(), unused -> new HashSet<>());
+          scan.columns().forEach(column -> names.add(column.name()));
+        }
       }
     }
-    Map<TableName, MirroredTable> mirrors = new LinkedHashMap<>();
     read.forEach(
-        (name, columns) ->
-            mirrors.put(name, mirror(requireNonNull(tables.get(name)), columns, stale)));
+        (name, columns) -> mirrors.put(name, mirror(requireNonNull(tables.get(name)), columns)));
+    Map<Group, PlannedGroup> groups = new LinkedHashMap<>();
+    triggers.forEach((group, names) -> groups.put(group, group(group, names)));
     List<PlannedGeneration> generations =
-        views.stream().map(wanted -> generation(wanted, mirrors, refill)).toList();
+        views.stream()
+            .map(wanted -> generation(wanted, requireNonNull(groups.get(wanted.view().group()))))
+            .toList();
     return new Definition(
-        last.pipelineId(), last.partitions(), lastId, List.copyOf(mirrors.values()), generations);
+        last.pipelineId(),
+        last.partitions(),
+        lastId,
+        List.copyOf(mirrors.values()),
+        List.copyOf(watched.values()),
+        List.copyOf(groups.values()),
+        generations);
   }
 
   /** Whether a mirror of a table as it was is still an image of it, but for columns added since. */
-  public static boolean isImage(Table mirrored, Table now) {
+  private static boolean isImage(Table mirrored, Table now) {
     return mirrored.name().equals(now.name())
         && now.continues(mirrored)
         && keyNames(mirrored).equals(keyNames(now))
@@ -79,39 +106,98 @@ public final class Reconciler {
   }
 
   static List<Plan.Scan> scans(PlannedView view) {
-    return requireNonNull(view.program()).leaves().stream()
+    return Stream.ofNullable(view.program())
+        .flatMap(program -> program.leaves().stream())
         .filter(Plan.Scan.class::isInstance)
         .map(Plan.Scan.class::cast)
         .toList();
   }
 
-  private MirroredTable mirror(Table table, Set<String> columns, Set<Long> stale) {
+  /** A deferred fast view's tables are in the log anyway, and tell whether it is behind. */
+  private static List<Table> triggersOf(PlannedView view) {
+    return switch (view.group().timing().kind()) {
+      case ON_COMMIT -> List.of();
+      case ON_CHANGE -> view.watched();
+      case ON_DEMAND, EVERY -> view.tables();
+    };
+  }
+
+  private MirroredTable mirror(Table table, Set<String> columns) {
     return last.tables().stream()
-        .filter(old -> !stale.contains(old.id()) && isImage(old.table(), table))
+        .filter(old -> !renewal.tables().contains(old.id()) && isImage(old.table(), table))
         .filter(old -> columns.stream().allMatch(column -> old.table().indexOf(column) >= 0))
         .findAny()
         .orElseGet(() -> new MirroredTable(++lastId, table));
   }
 
-  private PlannedGeneration generation(
-      ViewSet.Wanted wanted, Map<TableName, MirroredTable> mirrors, boolean refill) {
+  private WatchedTable watch(TableName name) {
+    Table table = requireNonNull(tables.get(name)).withoutColumns();
+    return last.watched().stream()
+        .filter(old -> !renewal.tables().contains(old.id()) && old.table().equals(table))
+        .findAny()
+        .orElseGet(() -> new WatchedTable(++lastId, table));
+  }
+
+  private PlannedGroup group(Group group, Set<TableName> triggers) {
+    long id =
+        group.equals(Group.DEFAULT)
+            ? PlannedGroup.DEFAULT_ID
+            : last.groups().stream()
+                .filter(
+                    old ->
+                        old.group().name().equals(group.name())
+                            && old.group().method() == group.method()
+                            && old.isDeferred() == group.timing().isDeferred())
+                .findAny()
+                .map(PlannedGroup::id)
+                .orElseGet(() -> ++lastId);
+    return new PlannedGroup(
+        id,
+        group,
+        triggers.stream()
+            .filter(tables::containsKey)
+            .map(name -> watched.computeIfAbsent(name, this::watch).id())
+            .toList());
+  }
+
+  private PlannedGeneration generation(ViewSet.Wanted wanted, PlannedGroup group) {
     PlannedView view = wanted.view();
     boolean kept = wanted.error() == null;
-    String program = Json.write(kept ? requireNonNull(view.program()) : Program.EMPTY);
-    List<Long> tables =
+    String program =
+        group.isComplete()
+            ? view.query()
+            : Json.write(kept ? requireNonNull(view.program()) : Program.EMPTY);
+    List<Long> read =
         scans(view).stream()
             .filter(scan -> kept)
             .map(scan -> requireNonNull(mirrors.get(scan.table())).id())
             .distinct()
             .toList();
-    List<Object> essence = List.of(program, view.table(), tables, String.valueOf(wanted.error()));
+    List<Object> essence =
+        List.of(program, view.table(), read, group.id(), String.valueOf(wanted.error()));
     String hash = HexFormat.of().formatHex(Keys.digest(Json.write(essence).getBytes(UTF_8)));
-    return last.generations().stream()
-        .filter(old -> !refill && old.planHash().equals(hash))
-        .findAny()
-        .orElseGet(
-            () ->
-                new PlannedGeneration(
-                    new Generation(++lastId, view.table()), program, hash, tables, wanted.error()));
+    PlannedGeneration old = last.generationOf(view.table().name()).orElse(null);
+    String reason;
+    if (old == null) {
+      reason = "first fill";
+    } else if (renewal.generations().containsKey(old.id())) {
+      reason = renewal.generations().get(old.id());
+    } else if (old.planHash().equals(hash)) {
+      return old;
+    } else {
+      boolean same =
+          old.program().equals(program)
+              && old.generation().table().equals(view.table())
+              && !old.tables().equals(read);
+      reason = same ? "table reloaded" : "definition changed";
+    }
+    return new PlannedGeneration(
+        new Generation(++lastId, view.table(), reason),
+        group.id(),
+        group.isDeferred(),
+        program,
+        hash,
+        read,
+        wanted.error());
   }
 }

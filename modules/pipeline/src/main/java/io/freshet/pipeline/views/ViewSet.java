@@ -9,27 +9,31 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
 import io.freshet.sql.PlannedView;
 import io.freshet.sql.Planner;
 import io.freshet.sql.file.ViewsFile;
 import io.freshet.sql.plan.Plan;
-import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The views of the file, and their plans as the source's tables change under them. */
+/** The views of a file, and their plans as the source's tables change under them. */
 public final class ViewSet {
 
   private final ViewsFile file;
   private final Catalog catalog;
-  private volatile List<PlannedView> views;
+  private volatile List<Wanted> views;
+
+  /** What the plans were last held against; null if they must be made anew in any case. */
+  private volatile @Nullable Relations adaptedTo;
 
   /** A view that is to be kept, unless there is an error. */
   public record Wanted(PlannedView view, @Nullable String error) {}
@@ -41,47 +45,76 @@ public final class ViewSet {
     }
   }
 
-  private ViewSet(ViewsFile file, Catalog catalog, List<PlannedView> views) {
+  private ViewSet(ViewsFile file, Catalog catalog, List<Wanted> views) {
     this.file = file;
     this.catalog = catalog;
     this.views = views;
+    this.adaptedTo = relationsNow();
   }
 
-  /** Plans a file's views, and refuses it if any is not fast. */
+  /** Plans a file's views, and refuses it if any is wrong. */
   public static ViewSet plan(ViewsFile file, Catalog catalog) {
-    List<PlannedView> views = new Planner(catalog).plan(file);
-    List<String> refusals =
-        views.stream().filter(view -> view.program() == null).map(ViewSet::whyNotFast).toList();
-    if (!refusals.isEmpty()) {
-      throw new FreshetException(
-          ErrorCode.NOT_FAST,
-          String.join("\n", refusals),
-          "Rewrite the query, or take the view out of the file. `freshet explain` checks a query without running it.");
+    return new ViewSet(
+        file,
+        catalog,
+        new Planner(catalog).plan(file).stream().map(view -> new Wanted(view, null)).toList());
+  }
+
+  /** The same without some views, which no other may read. Those that stay need not be well. */
+  public ViewSet without(Set<ViewName> names) {
+    for (PlannedView view : planned()) {
+      for (ViewName read :
+          names.contains(view.table().name()) ? List.<ViewName>of() : view.reads()) {
+        if (names.contains(read)) {
+          throw new FreshetException(
+              ErrorCode.VIEW_IN_USE,
+              "the view " + view.table().name() + " reads " + read,
+              "Drop both in one call, or first apply a file in which it does not.");
+        }
+      }
     }
-    return new ViewSet(file, catalog, views);
+    return new ViewSet(
+        file.without(names),
+        catalog,
+        views.stream().filter(wanted -> !names.contains(wanted.view().table().name())).toList());
+  }
+
+  public List<PlannedView> planned() {
+    return views.stream().map(Wanted::view).toList();
   }
 
   public List<ViewTable> shapes() {
-    return views.stream().map(PlannedView::table).toList();
+    return planned().stream().map(PlannedView::table).toList();
   }
 
-  /** The tables that the views read, as they were when planned. */
+  /** The tables that the views read or watch, as they were when planned. */
   public List<Table> tables() {
     Map<TableName, Table> tables = new LinkedHashMap<>();
-    views.forEach(view -> view.tables().forEach(table -> tables.put(table.name(), table)));
+    planned().forEach(view -> captured(view).forEach(table -> tables.put(table.name(), table)));
     return List.copyOf(tables.values());
   }
 
+  /** The tables that must be in the source's log for a view. */
+  public static List<Table> captured(PlannedView view) {
+    return Stream.concat(view.tables().stream(), view.watched().stream()).toList();
+  }
+
+  /** What the file's author may not expect, a line each. */
+  public List<String> warnings() {
+    return List.of();
+  }
+
   public boolean readsClock() {
-    return views.stream()
-        .anyMatch(view -> requireNonNull(view.program()).leaves().contains(new Plan.Clock()));
+    return planned().stream()
+        .anyMatch(
+            view -> view.program() != null && view.program().leaves().contains(new Plan.Clock()));
   }
 
   /** The tables and plain views that the views read, as the source has them now. */
   public Relations relationsNow() {
     Set<TableName> names = new LinkedHashSet<>();
-    for (PlannedView view : views) {
-      view.tables().forEach(table -> names.add(table.name()));
+    for (PlannedView view : planned()) {
+      captured(view).forEach(table -> names.add(table.name()));
       view.plainViews().forEach(plain -> names.add(plain.name()));
     }
     Map<TableName, Table> tables = new LinkedHashMap<>();
@@ -102,24 +135,33 @@ public final class ViewSet {
    */
   public List<Wanted> adapt() {
     Relations now = relationsNow();
-    List<PlannedView> old = views;
-    List<PlannedView> fresh =
-        old.stream().allMatch(view -> fits(view, now))
-            ? old
-            : new Planner(catalog).planDespiteErrors(file);
-    List<Wanted> wanted = new ArrayList<>();
-    for (PlannedView view : old) {
-      PlannedView replanned = fresh.get(wanted.size());
-      if (fits(view, now)) {
-        wanted.add(new Wanted(view, null));
-      } else if (replanned.program() == null) {
-        wanted.add(new Wanted(view, whyNotFast(replanned)));
-      } else {
-        wanted.add(new Wanted(replanned, null));
+    boolean replan =
+        !allFit(views, now)
+            || (!now.equals(adaptedTo)
+                && views.stream()
+                    .anyMatch(old -> old.error() != null || old.view().program() == null));
+    if (replan) {
+      Iterator<PlannedView> fresh = new Planner(catalog).planDespiteErrors(file).iterator();
+      views = planned().stream().map(old -> adapt(old, fresh.next(), now)).toList();
+    }
+    adaptedTo = now;
+    return views;
+  }
+
+  /**
+   * Whether a complete view would now have other columns, which nothing else tells if it watches no
+   * table. If so, the next {@link #adapt} takes them.
+   */
+  public boolean findOutdated() {
+    Iterator<PlannedView> fresh = new Planner(catalog).planDespiteErrors(file).iterator();
+    for (PlannedView old : planned()) {
+      PlannedView now = fresh.next();
+      if (old.program() == null && now.error() == null && !now.table().equals(old.table())) {
+        adaptedTo = null;
+        return true;
       }
     }
-    views = wanted.stream().map(Wanted::view).toList();
-    return wanted;
+    return false;
   }
 
   /** Whether the views that are to be kept can be, with the relations as given. */
@@ -128,8 +170,24 @@ public final class ViewSet {
         .allMatch(wanted -> wanted.error() != null || fits(wanted.view(), relations));
   }
 
+  /**
+   * A complete view that no longer plans keeps its query, which tells of the fault when it runs.
+   */
+  private static Wanted adapt(PlannedView old, PlannedView fresh, Relations now) {
+    if (old.program() == null) {
+      return new Wanted(fresh.error() == null ? fresh : old, null);
+    }
+    if (fits(old, now)) {
+      return new Wanted(old, null);
+    }
+    return new Wanted(fresh.error() == null ? fresh : old, fresh.error());
+  }
+
   /** Whether all that the plan took for granted still holds: its columns, keys and plain views. */
   private static boolean fits(PlannedView view, Relations relations) {
+    if (view.program() == null) {
+      return true;
+    }
     Map<TableName, Table> tables = relations.tables();
     for (Table planned : view.tables()) {
       Table now = tables.get(planned.name());
@@ -148,13 +206,5 @@ public final class ViewSet {
             column ->
                 table.columns().contains(column)
                     || table.columns().contains(new Column(column.name(), column.type(), false)));
-  }
-
-  private static String whyNotFast(PlannedView view) {
-    return view.reasons().stream()
-        .map(reason -> "\n  " + reason)
-        .collect(
-            Collectors.joining(
-                "", "the view " + view.table().name() + " cannot be kept incrementally:", ""));
   }
 }

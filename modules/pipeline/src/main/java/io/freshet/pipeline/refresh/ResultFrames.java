@@ -1,0 +1,60 @@
+package io.freshet.pipeline.refresh;
+
+import io.freshet.core.row.Row;
+import io.freshet.core.row.WeightedRow;
+import io.freshet.core.target.Generation;
+import io.freshet.log.frame.Message;
+import io.freshet.log.topic.FrameWriter;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Cuts the results of one complete refresh into frames. */
+final class ResultFrames {
+  /** Of heap. */
+  private static final long MAX_BYTES = 4 << 20;
+
+  private final FrameWriter log;
+  private final String topic;
+  private final List<Message> frame = new ArrayList<>();
+  private List<WeightedRow> rows = new ArrayList<>();
+  private long generation;
+  private long bytes;
+
+  ResultFrames(FrameWriter log, String topic) {
+    this.log = log;
+    this.topic = topic;
+  }
+
+  void start(Generation next) {
+    closeRows();
+    generation = next.id();
+    frame.add(new Message.Start(next));
+  }
+
+  void add(Row row) {
+    rows.add(new WeightedRow(row, 1));
+    bytes += row.footprint();
+    if (bytes >= MAX_BYTES) {
+      write(List.of());
+    }
+  }
+
+  void end(Message.Run run, Message.EpochEnd end) {
+    write(List.of(run, end));
+  }
+
+  private void write(List<Message> last) {
+    closeRows();
+    frame.addAll(last);
+    log.write(topic, frame);
+    frame.clear();
+    bytes = 0;
+  }
+
+  private void closeRows() {
+    if (!rows.isEmpty()) {
+      frame.add(new Message.Deltas(generation, rows));
+      rows = new ArrayList<>();
+    }
+  }
+}

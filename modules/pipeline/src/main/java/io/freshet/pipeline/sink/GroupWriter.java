@@ -1,0 +1,224 @@
+package io.freshet.pipeline.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
+import io.freshet.core.target.Checkpoint;
+import io.freshet.core.target.Target;
+import io.freshet.core.target.TargetState;
+import io.freshet.core.target.ViewState;
+import io.freshet.log.definition.PlannedGeneration;
+import io.freshet.log.frame.Message;
+import io.freshet.log.topic.FrameReader;
+import io.freshet.pipeline.stage.Servers;
+import io.freshet.pipeline.stage.Stage;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes one group's log to the target, on the thread of the group's stage. It holds a connection
+ * only during a call.
+ */
+public final class GroupWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(GroupWriter.class);
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration SETTLING = Duration.ofMillis(10);
+
+  /** Under a backlog, epochs are summed for this long, so that more of them cancel. */
+  private static final Duration LONGEST_SUM = Duration.ofSeconds(1);
+
+  /** What a writer needs of whoever assigns the groups. */
+  public interface Director {
+    /** The greatest id of the last definition that all writers have been held against. */
+    long settledId();
+
+    /** Asks for new generations in place of these. */
+    CompletableFuture<?> refill(Set<Long> generations);
+  }
+
+  private final Servers servers;
+  private final Assignment assignment;
+  private final Stage stage;
+  private final Director director;
+  private final Refusals refusals = new Refusals();
+  private @Nullable CompletableFuture<?> refill;
+  private volatile @Nullable TargetState state;
+
+  public GroupWriter(Servers servers, Assignment assignment, Stage stage, Director director) {
+    this.servers = servers;
+    this.assignment = assignment;
+    this.stage = stage;
+    this.director = director;
+  }
+
+  /** What the target held when it was last read or written; empty before that. */
+  public Optional<TargetState> state() {
+    return Optional.ofNullable(state);
+  }
+
+  /** Has the next write try again the views whose tables refused their rows. */
+  public void retryRefused() {
+    refusals.expire();
+  }
+
+  /** Reads the group's state, and starts it over if the log does not go on from there. */
+  public void load() throws InterruptedException {
+    write(null, (applier, reader) -> true);
+  }
+
+  /** Applies epochs as they come, until the stage stops. */
+  public void follow() throws InterruptedException {
+    write(null, (applier, reader) -> false);
+  }
+
+  /** Applies epochs until a refresh is over or the stage stops. */
+  public void refresh(Occasion occasion) throws InterruptedException {
+    retryRefused();
+    write(occasion, (applier, reader) -> applier.isDone());
+  }
+
+  /** Applies all that is in a log which nobody is writing. */
+  public void drain() throws InterruptedException {
+    drain(null);
+  }
+
+  /** Starts over at an offset, and applies the refresh that lies there again. */
+  public void replay(long offset, String reason) throws InterruptedException {
+    try (Target target = servers.targets().get()) {
+      target.reset(Checkpoint.startingAt(assignment.pipelineId(), assignment.id(), offset));
+    }
+    drain(Occasion.replay(reason));
+  }
+
+  private void drain(@Nullable Occasion occasion) throws InterruptedException {
+    retryRefused();
+    write(
+        occasion,
+        (applier, reader) -> !reader.isBehind() && reader.position() >= reader.endOffset());
+  }
+
+  private void write(@Nullable Occasion occasion, BiPredicate<Applier, FrameReader> done)
+      throws InterruptedException {
+    try (Target target = servers.targets().get();
+        FrameReader reader = servers.reader(assignment.topic())) {
+      TargetState stored = open(target, reader);
+      state = stored;
+      Applier applier = new Applier(target, assignment, stored, refusals, occasion, this::written);
+      reader.seek(stored.checkpoint().offset());
+      try {
+        while (!stage.isStopping() && !done.test(applier, reader)) {
+          sum(reader, applier);
+          applier.flush();
+          if (!applier.missed().isEmpty()
+              && !assignment.isComplete()
+              && (refill == null || refill.isCompletedExceptionally())) {
+            refill = director.refill(Set.copyOf(applier.missed()));
+          }
+        }
+      } catch (FreshetException fault) {
+        throw fault.code() == ErrorCode.FENCED && hasGoneBack(target) ? restored(fault) : fault;
+      }
+    }
+  }
+
+  private void sum(FrameReader reader, Applier applier) throws InterruptedException {
+    long deadline = System.nanoTime() + LONGEST_SUM.toNanos();
+    do {
+      for (FrameReader.Frame frame : reader.poll(POLL)) {
+        List<Message> messages = frame.messages();
+        if (!awaitDirector(messages)) {
+          return;
+        }
+        applier.add(messages, frame.nextOffset());
+      }
+    } while (reader.isBehind() && System.nanoTime() < deadline);
+  }
+
+  /**
+   * A generation of a newer definition may not be passed over, since it may be meant for this
+   * writer's successor. Returns false if there is one.
+   */
+  private boolean awaitDirector(List<Message> frame) throws InterruptedException {
+    for (Message message : frame) {
+      if (message instanceof Message.Start start) {
+        while (start.generation().id() > director.settledId() && !stage.isStopping()) {
+          stage.pause(SETTLING);
+        }
+      }
+    }
+    return !stage.isStopping();
+  }
+
+  /**
+   * A group that starts over reads all that the log still has. It takes up the generations whose
+   * start is there, and the others are filled anew.
+   */
+  private TargetState open(Target target, FrameReader reader) {
+    TargetState stored = target.state(assignment.id()).orElse(null);
+    long start = reader.startOffset();
+    if (stored != null) {
+      Checkpoint checkpoint = stored.checkpoint();
+      if (!checkpoint.pipelineId().equals(assignment.pipelineId())) {
+        throw new FreshetException(
+            ErrorCode.FENCED,
+            "the target's checkpoint has become another pipeline's",
+            "If the target was restored, start Freshet again: it refills the views. If another pipeline writes there, give each its own --name.");
+      }
+      long end = reader.endOffset();
+      if (checkpoint.offset() >= start && checkpoint.offset() <= end) {
+        return stored;
+      }
+      LOG.warn(
+          "The log of the group {} does not go on from the target's checkpoint. Its views are filled again.",
+          assignment.group().name());
+      start = checkpoint.offset() > end ? end : start;
+    }
+    target.reset(Checkpoint.startingAt(assignment.pipelineId(), assignment.id(), start));
+    return target.state(assignment.id()).orElseThrow();
+  }
+
+  private boolean hasGoneBack(Target target) {
+    long ours = requireNonNull(state).checkpoint().offset();
+    return target
+        .state(assignment.id())
+        .filter(stored -> stored.checkpoint().offset() >= ours)
+        .isEmpty();
+  }
+
+  private static RetriableException restored(FreshetException cause) {
+    return new RetriableException(
+        ErrorCode.TARGET_FAILED,
+        "the target's checkpoint has gone back, as after a restore",
+        "Nothing is needed: its views catch up, or are filled again.",
+        cause);
+  }
+
+  private void written(TargetState next) {
+    TargetState before = requireNonNull(state);
+    state = next;
+    stage.succeeded();
+    for (PlannedGeneration planned : assignment.generations()) {
+      ViewState now = assignment.stateOf(planned, next);
+      if (now == assignment.stateOf(planned, before)) {
+        continue;
+      }
+      if (now == ViewState.FAILED) {
+        LOG.warn(
+            "{} has failed, and its table is held as it is: {}",
+            planned.view(),
+            next.recordOf(planned.view()).orElseThrow().error());
+      } else if (now == ViewState.LIVE) {
+        LOG.info("{} is live.", planned.view());
+      }
+    }
+  }
+}

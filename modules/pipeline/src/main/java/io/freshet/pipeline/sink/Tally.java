@@ -1,0 +1,50 @@
+package io.freshet.pipeline.sink;
+
+import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.RefreshRecord;
+import io.freshet.core.target.Generation;
+import io.freshet.core.target.Written;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** What has been done for a generation in the fill or refresh that is under way. */
+record Tally(Instant startedAt, Written rows, Duration stageTime, Duration applyTime) {
+  static Tally startingNow() {
+    return new Tally(Instant.now(), Written.NOTHING, Duration.ZERO, Duration.ZERO);
+  }
+
+  Tally staged(Duration time) {
+    return new Tally(startedAt, rows, stageTime.plus(time), applyTime);
+  }
+
+  Tally applied(Written more, Duration time) {
+    return new Tally(startedAt, rows.plus(more), stageTime, applyTime.plus(time));
+  }
+
+  /** Its entry in the history. All time that was not the target's was spent computing. */
+  RefreshRecord toRecord(
+      Generation generation,
+      Group group,
+      String reason,
+      @Nullable Occasion occasion,
+      @Nullable String error) {
+    Instant now = Instant.now();
+    Instant start = occasion == null ? startedAt : occasion.startedAt();
+    Long query = occasion == null ? null : occasion.queryMillis().get(generation.id());
+    Duration rest = Duration.between(start, now).minus(stageTime).minus(applyTime);
+    Duration compute =
+        query != null ? Duration.ofMillis(query) : rest.isNegative() ? Duration.ZERO : rest;
+    return new RefreshRecord(
+        generation.table().name(),
+        group,
+        reason,
+        start,
+        now,
+        rows,
+        compute,
+        stageTime,
+        applyTime,
+        error);
+  }
+}
