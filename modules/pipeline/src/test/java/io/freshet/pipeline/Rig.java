@@ -25,6 +25,8 @@ final class Rig implements AutoCloseable {
   final TestDatabase source = PostgresServer.shared().createDatabase();
   final TestDatabase target = PostgresServer.shared().createDatabase();
 
+  PipelineSettings.Bounds bounds = new PipelineSettings.Bounds(2, Duration.ofMinutes(5), 1L << 30);
+
   private final DataDirectory directory;
   private final int partitions;
   private final List<Throwable> failures = new CopyOnWriteArrayList<>();
@@ -39,6 +41,10 @@ final class Rig implements AutoCloseable {
 
   String name() {
     return name;
+  }
+
+  Pipeline pipeline() {
+    return pipeline;
   }
 
   void start(String viewsFile) {
@@ -57,9 +63,15 @@ final class Rig implements AutoCloseable {
             Map.of(),
             Path.of("unused"),
             partitions,
-            prepareSource);
+            prepareSource,
+            bounds);
     pipeline =
-        Pipeline.start(settings, ViewsFile.parse("views.sql", viewsFile), directory, failures::add);
+        Pipeline.start(
+            settings,
+            ViewsFile.parse("views.sql", viewsFile),
+            directory,
+            failures::add,
+            new Cancellation());
   }
 
   void stop() {

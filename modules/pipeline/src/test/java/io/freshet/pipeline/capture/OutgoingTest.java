@@ -1,6 +1,7 @@
 package io.freshet.pipeline.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Table;
@@ -11,9 +12,12 @@ import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
 import io.freshet.core.value.Type;
 import io.freshet.log.definition.MirroredTable;
+import io.freshet.log.definition.WatchedTable;
 import io.freshet.log.frame.Message;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -24,12 +28,12 @@ class OutgoingTest {
   private static final MirroredTable OLD = mirrored(1, "old");
   private static final MirroredTable NEW = mirrored(2, "new");
   private static final Message.Bookmark START =
-      new Message.Bookmark(at(100), List.of(), 0, Map.of());
+      new Message.Bookmark(at(100), List.of(), 0, Map.of(), Map.of());
   private static final String LARGE = "x".repeat(3 << 20);
 
   @Test
   void transactionsThatCommitMeanwhileShareAnEpochAndAnOpenOneWaits() throws InterruptedException {
-    Outgoing outgoing = new Outgoing(List.of(OLD), START, null);
+    Outgoing outgoing = new Outgoing(List.of(OLD), List.of(), START);
     send(outgoing, 1, OLD, "a");
     outgoing.commit(at(110), Instant.EPOCH);
     send(outgoing, 2, OLD, "b");
@@ -39,21 +43,21 @@ class OutgoingTest {
         .containsExactly(
             changes(OLD, "a", "b"),
             commit(120),
-            new Message.Bookmark(at(120), List.of(), 0, Map.of()));
+            new Message.Bookmark(at(120), List.of(), 0, Map.of(), Map.of()));
     assertThat(take(outgoing)).isEmpty();
   }
 
   @Test
   void aTransactionThatWasPartlySentGoesOnWhereItStopped() throws InterruptedException {
-    Outgoing first = new Outgoing(List.of(OLD), START, null);
+    Outgoing first = new Outgoing(List.of(OLD), List.of(), START);
     send(first, 7, OLD, LARGE, LARGE);
     List<Message> part = take(first);
     Message.Bookmark bookmark = (Message.Bookmark) part.get(1);
     assertThat(bookmark)
-        .isEqualTo(new Message.Bookmark(at(100), List.of(), 7, Map.of(OLD.id(), 2L)));
+        .isEqualTo(new Message.Bookmark(at(100), List.of(), 7, Map.of(OLD.id(), 2L), Map.of()));
 
-    Outgoing second = new Outgoing(List.of(OLD), bookmark, null);
-    second.expect(at(101));
+    Outgoing second = new Outgoing(List.of(OLD), List.of(), bookmark);
+    second.mark(() -> at(101), false);
     second.begin(6);
     second.commit(at(105), Instant.EPOCH);
     assertThat(take(second)).as("an epoch in the middle of the transaction").isEmpty();
@@ -66,11 +70,11 @@ class OutgoingTest {
 
   @Test
   void aTransactionWithoutChangesEndsAnEpochOnlyForAMark() throws InterruptedException {
-    Outgoing outgoing = new Outgoing(List.of(OLD), START, null);
+    Outgoing outgoing = new Outgoing(List.of(OLD), List.of(), START);
     outgoing.begin(1);
     outgoing.commit(at(110), Instant.EPOCH);
     assertThat(take(outgoing)).isEmpty();
-    outgoing.expect(at(108));
+    outgoing.mark(() -> at(108), false);
     assertThat(take(outgoing)).startsWith(commit(110));
   }
 
@@ -78,9 +82,11 @@ class OutgoingTest {
   void aLoadLeavesOutTheChangesThatItShowsAndEndsOnceTheStreamHasReachedIt()
       throws InterruptedException {
     Outgoing outgoing =
-        new Outgoing(
-            List.of(OLD, NEW), START.withLoading(List.of(NEW.id())), new CutAfter(1, at(115)));
-    outgoing.finishLoad();
+        new Outgoing(List.of(OLD, NEW), List.of(), START.withLoading(List.of(NEW.id())));
+    send(outgoing, 0, NEW, "before the cut is known");
+    outgoing.commit(at(105), Instant.EPOCH);
+    outgoing.startLoad(new CutAfter(1, at(115)));
+    outgoing.finishLoad(NEW.id());
     send(outgoing, 1, NEW, "in the load");
     outgoing.change(OLD.table().name(), Change.insert(Row.of("kept")));
     outgoing.misfit(NEW.table().name());
@@ -89,7 +95,7 @@ class OutgoingTest {
         .containsExactly(
             changes(OLD, "kept"),
             commit(110),
-            new Message.Bookmark(at(110), List.of(NEW.id()), 0, Map.of()));
+            new Message.Bookmark(at(110), List.of(NEW.id()), 0, Map.of(), Map.of()));
 
     send(outgoing, 2, NEW, "after the load");
     outgoing.commit(at(120), Instant.EPOCH);
@@ -98,17 +104,67 @@ class OutgoingTest {
             changes(NEW, "after the load"),
             commit(120),
             new Message.Loaded(NEW.id()),
-            new Message.Bookmark(at(120), List.of(), 0, Map.of()));
+            new Message.Bookmark(at(120), List.of(), 0, Map.of(), Map.of()));
   }
 
   @Test
   void nothingIsWrittenAfterAMisfit() throws InterruptedException {
-    Outgoing outgoing = new Outgoing(List.of(OLD), START, null);
+    Outgoing outgoing = new Outgoing(List.of(OLD), List.of(), START);
     send(outgoing, 1, OLD, "a");
     outgoing.misfit(OLD.table().name());
     outgoing.commit(at(110), Instant.EPOCH);
     assertThat(take(outgoing)).isEmpty();
     assertThat(outgoing.misfits()).containsExactly(OLD.id());
+  }
+
+  @Test
+  void aProbeEndsAnEpochJustAtItsCut() throws Exception {
+    Outgoing outgoing = new Outgoing(List.of(OLD), List.of(), START);
+    outgoing.endEpochAt(new CutAfter(1, at(115)));
+    send(outgoing, 1, OLD, "before");
+    outgoing.commit(at(110), Instant.EPOCH);
+    Thread stream =
+        new Thread(
+            () -> {
+              send(outgoing, 2, OLD, "after");
+              outgoing.commit(at(120), Instant.EPOCH);
+            });
+    stream.start();
+    await().until(() -> stream.getState() == Thread.State.WAITING);
+
+    assertThat(take(outgoing))
+        .startsWith(changes(OLD, "before"), new Message.Commit(115, Instant.EPOCH, true));
+    stream.join();
+    assertThat(take(outgoing)).startsWith(changes(OLD, "after"), commit(120));
+  }
+
+  @Test
+  void aWatchedTableLeavesOnlyThePositionOfItsLastChange() throws InterruptedException {
+    Outgoing outgoing = new Outgoing(List.of(), List.of(new WatchedTable(9, OLD.table())), START);
+    send(outgoing, 1, OLD, "a");
+    outgoing.commit(at(110), Instant.EPOCH);
+    send(outgoing, 2, OLD, "b");
+    outgoing.commit(at(120), Instant.EPOCH);
+
+    assertThat(take(outgoing))
+        .containsExactly(
+            commit(120), new Message.Bookmark(at(120), List.of(), 0, Map.of(), Map.of(9L, 120L)));
+    assertThat(outgoing.shownThrough(List.of(9L), new CutAfter(2, at(0)), 120)).isEqualTo(120);
+    assertThat(outgoing.shownThrough(List.of(9L), new CutAfter(1, at(0)), 120))
+        .as("a commit that is in the log, but not yet visible")
+        .isEqualTo(119);
+  }
+
+  @Test
+  void theGateTakesAnotherCutIfTheStreamHasOvertakenTheFirst() throws InterruptedException {
+    Gate gate = new Gate(new Outgoing(List.of(OLD), List.of(), START));
+    gate.begin(5);
+    Iterator<Cut> cuts =
+        List.<Cut>of(new CutAfter(4, at(110)), new CutAfter(5, at(120))).iterator();
+    List<Cut> heard = new ArrayList<>();
+
+    assertThat(gate.align(cuts::next, heard::add).position()).isEqualTo(at(120));
+    assertThat(heard).containsExactly(new CutAfter(5, at(120)));
   }
 
   /** A cut that shows the transactions up to one. */
@@ -117,6 +173,14 @@ class OutgoingTest {
     public boolean includes(long transaction) {
       return transaction <= last;
     }
+
+    @Override
+    public Instant time() {
+      return Instant.EPOCH;
+    }
+
+    @Override
+    public void query(String sql, List<Column> columns, Duration timeout, Consumer<Row> rows) {}
 
     @Override
     public long estimateRows(Table table) {
@@ -149,7 +213,7 @@ class OutgoingTest {
   }
 
   private static Message commit(long position) {
-    return new Message.Commit(position, Instant.EPOCH);
+    return new Message.Commit(position, Instant.EPOCH, false);
   }
 
   private static Position at(long order) {
