@@ -1,5 +1,9 @@
 package io.freshet.pipeline;
 
+import static io.freshet.pipeline.Shop.PER_PART;
+import static io.freshet.pipeline.Shop.PER_SHOP;
+import static io.freshet.pipeline.Shop.TABLES;
+import static io.freshet.pipeline.Shop.VISITED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -14,21 +18,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The whole pipeline on real servers, through the events of its life. */
 class PipelineTest {
-  private static final String TABLES =
-      """
-      CREATE TABLE sales (id int PRIMARY KEY, shop text, amount int, parts int, spare text);
-      INSERT INTO sales SELECT n, 's' || n % 3, n, 1 FROM generate_series(1, 50) n;
-      CREATE TABLE visits (shop text);
-      ALTER TABLE visits REPLICA IDENTITY FULL;
-      INSERT INTO visits VALUES ('s1'), ('s1'), ('s2');
-      """;
-  private static final String PER_SHOP =
-      "CREATE MATERIALIZED VIEW per_shop AS SELECT shop, SUM(amount) AS amount FROM sales GROUP BY shop;\n";
-  private static final String PER_PART =
-      "CREATE MATERIALIZED VIEW per_part AS SELECT id, amount / parts AS each FROM sales;\n";
-  private static final String VISITED =
-      "CREATE MATERIALIZED VIEW visited AS SELECT shop, COUNT(*) AS n FROM visits GROUP BY shop;\n";
-
   @TempDir Path folder;
 
   @Test

@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.FreshetException;
+import io.freshet.log.topic.Cluster;
+import io.freshet.log.topic.TopicAdmin;
+import io.freshet.log.topic.Topics;
 import io.freshet.pipeline.status.Status;
+import io.freshet.pipeline.views.Step;
 import io.freshet.sql.file.ViewsFile;
 import io.freshet.testing.KafkaServer;
 import io.freshet.testing.Oracle;
@@ -15,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -74,6 +79,28 @@ final class Rig implements AutoCloseable {
             new Cancellation());
   }
 
+  List<Step> apply(String viewsFile) throws InterruptedException {
+    List<Step> steps =
+        pipeline.changes().apply(ViewsFile.parse("views.sql", viewsFile), false).steps();
+    views = SqlCase.parseViews(viewsFile);
+    return steps;
+  }
+
+  void refresh(String... names) throws InterruptedException {
+    pipeline.refreshes().refresh(List.of(names), false, true);
+  }
+
+  /** Some columns of a view's history, the oldest entry first, each as one line. */
+  List<String> history(String view, String columns) {
+    return target
+        .rows(
+            "SELECT concat_ws(' ', %s) FROM _freshet.refresh_history WHERE name = '%s' ORDER BY finished_at"
+                .formatted(columns, view))
+        .stream()
+        .map(row -> row.get(0))
+        .toList();
+  }
+
   void stop() {
     if (pipeline != null) {
       pipeline.close();
@@ -107,6 +134,11 @@ final class Rig implements AutoCloseable {
 
   void assertRightIn(TestDatabase database, String... names) {
     await(names);
+    assertShown(database, names);
+  }
+
+  /** Holds views against the source's answers as they are now, without waiting. */
+  void assertShown(TestDatabase database, String... names) {
     List<SqlCase.View> judged =
         views.stream()
             .filter(view -> names.length == 0 || List.of(names).contains(view.name()))
@@ -115,6 +147,14 @@ final class Rig implements AutoCloseable {
     try (Oracle oracle = new Oracle(source, judged)) {
       judged.forEach(
           view -> assertThat(oracle.difference(view, database)).as(view.name()).isEmpty());
+    }
+  }
+
+  Set<String> topics() {
+    try (TopicAdmin admin =
+        new TopicAdmin(
+            new Cluster(KafkaServer.shared().address(), Map.of()), new Topics(name, partitions))) {
+      return admin.existing();
     }
   }
 

@@ -59,8 +59,12 @@ public final class PostgresServer implements AutoCloseable {
 
   /** A new, empty database in UTF-8, with further options of CREATE DATABASE. */
   public TestDatabase createDatabase(String options) {
+    return create("TEMPLATE template0 ENCODING 'UTF8' " + options);
+  }
+
+  TestDatabase create(String options) {
     String name = "test" + databases.incrementAndGet();
-    administer("CREATE DATABASE " + name + " TEMPLATE template0 ENCODING 'UTF8' " + options);
+    administer("CREATE DATABASE " + name + " " + options);
     return new TestDatabase(this, name);
   }
 

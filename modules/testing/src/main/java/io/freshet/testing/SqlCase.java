@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 public record SqlCase(String name, String tables, List<View> views, List<Step> steps) {
   private static final Pattern VIEW =
-      Pattern.compile("(?ms)^CREATE MATERIALIZED VIEW (\"[^\"]+\"|\\w+) AS\\s(.*?);$");
+      Pattern.compile("(?ms)^CREATE MATERIALIZED VIEW (\"[^\"]+\"|\\w+)(?: [^;]*?)?? AS\\s(.*?);$");
   private static final Pattern STEP = Pattern.compile("(?m)^-- (step|while down): (.*)\n");
 
   /** A view, with its name as SQL spells it. */

@@ -12,14 +12,22 @@ import org.jspecify.annotations.Nullable;
 public final class TestDatabase implements AutoCloseable {
   private final PostgresServer server;
   private final String name;
-  private final Connection session;
+  private Connection session;
 
   TestDatabase(PostgresServer server, String name) {
     this.server = server;
     this.name = name;
-    this.session = connect();
-    // The driver asks for the JVM's zone, which would make answers depend on the machine.
-    execute("SET TIME ZONE 'UTC'");
+    open();
+  }
+
+  /** A copy, as a backup would hold it. No other session may be open. */
+  public TestDatabase copy() {
+    closeSession();
+    try {
+      return server.create("TEMPLATE " + name);
+    } finally {
+      open();
+    }
   }
 
   public String name() {
@@ -81,16 +89,26 @@ public final class TestDatabase implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      session.close();
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
+    closeSession();
     // A slot that is being read keeps its database from being dropped.
     server.administer(
         "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '"
             + name
             + "'");
     server.administer("DROP DATABASE " + name + " WITH (FORCE)");
+  }
+
+  private void open() {
+    session = connect();
+    // The driver asks for the JVM's zone, which would make answers depend on the machine.
+    execute("SET TIME ZONE 'UTC'");
+  }
+
+  private void closeSession() {
+    try {
+      session.close();
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
   }
 }

@@ -1,17 +1,31 @@
 package io.freshet.pipeline.logs;
 
 import io.freshet.log.topic.Extent;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One log, and who holds it back.
  *
  * @param name "changes", or the name of the group whose log it is
+ * @param oldest when its first entry was written; null if it has none
+ * @param bytes what it takes on disk, which shrinks a while after a trim; null if Kafka does not
+ *     tell
  * @param readers the slowest first
+ * @param heldBy the slowest that it is kept for; null if those have nothing left to read
  */
-public record LogStatus(String name, String topic, Extent extent, List<Reader> readers) {
+public record LogStatus(
+    String name,
+    String topic,
+    long startOffset,
+    long endOffset,
+    @Nullable Instant oldest,
+    @Nullable Instant newest,
+    @Nullable Long bytes,
+    List<Reader> readers,
+    @Nullable Reader heldBy) {
   /** What a reader is to the log. */
   public enum Standing {
     /** It is in the settings, and the log is kept for it. */
@@ -30,11 +44,22 @@ public record LogStatus(String name, String topic, Extent extent, List<Reader> r
   /** A target, or for the changes, the topology. */
   public record Reader(String name, long offset, Standing standing) {}
 
-  /** The slowest reader that the log is kept for, if it has anything left to read. */
-  public Optional<Reader> heldBy() {
-    return readers.stream()
-        .filter(reader -> reader.standing() != Standing.RELEASED)
-        .findFirst()
-        .filter(reader -> extent.hasEntriesFrom(reader.offset()));
+  static LogStatus of(String name, String topic, Extent extent, List<Reader> readers) {
+    Reader heldBy =
+        readers.stream()
+            .filter(reader -> reader.standing() != Standing.RELEASED)
+            .findFirst()
+            .filter(reader -> extent.hasEntriesFrom(reader.offset()))
+            .orElse(null);
+    return new LogStatus(
+        name,
+        topic,
+        extent.start(),
+        extent.end(),
+        extent.oldest(),
+        extent.newest(),
+        extent.bytes(),
+        readers,
+        heldBy);
   }
 }

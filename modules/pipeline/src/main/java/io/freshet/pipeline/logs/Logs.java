@@ -91,13 +91,13 @@ public final class Logs implements AutoCloseable {
             "topology", servers.admin().topologyOffset().orElse(0), LogStatus.Standing.ACTIVE);
     List<LogStatus> logs = new ArrayList<>();
     logs.add(
-        new LogStatus("changes", changes, requireNonNull(extents.get(changes)), List.of(topology)));
+        LogStatus.of("changes", changes, requireNonNull(extents.get(changes)), List.of(topology)));
     List<Message.Reader> readers = readers(definition);
     for (PlannedGroup group : definition.groups()) {
       String topic = servers.topics().log(group);
       Extent extent = requireNonNull(extents.get(topic));
       logs.add(
-          new LogStatus(
+          LogStatus.of(
               group.group().name(),
               topic,
               extent,

@@ -16,6 +16,8 @@ import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.frame.Message;
 import io.freshet.log.topic.FrameReader;
 import io.freshet.pipeline.stage.Stage;
+import io.freshet.sql.answer.Comparison;
+import io.freshet.sql.answer.Latitude;
 import io.freshet.sql.plan.Program;
 import java.nio.file.Path;
 import java.time.Duration;

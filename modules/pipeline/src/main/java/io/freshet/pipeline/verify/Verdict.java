@@ -1,6 +1,7 @@
 package io.freshet.pipeline.verify;
 
 import io.freshet.core.target.ViewName;
+import io.freshet.sql.answer.Difference;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

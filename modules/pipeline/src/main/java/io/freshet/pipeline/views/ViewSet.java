@@ -74,7 +74,7 @@ public final class ViewSet {
       }
     }
     return new ViewSet(
-        file.without(names),
+        file,
         catalog,
         views.stream().filter(wanted -> !names.contains(wanted.view().table().name())).toList());
   }
