@@ -1,5 +1,6 @@
 package io.freshet.sql;
 
+import io.freshet.sql.token.Place;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param rewrite what to write in its place, if anything would do
  */
 public record Reason(String text, int line, int column, @Nullable String rewrite) {
+  static Reason at(Place place, String text, @Nullable String rewrite) {
+    return new Reason(text, place.line(), place.column(), rewrite);
+  }
+
   /** The one line for users. */
   @Override
   public String toString() {

@@ -8,7 +8,6 @@ import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +18,7 @@ final class RememberingCatalog implements Catalog {
   private final Catalog source;
   private final String timeZone;
   private final Map<List<?>, Optional<Relation>> relations = new HashMap<>();
-  private final Map<TableName, Relation> resolved = new LinkedHashMap<>();
+  private final Map<TableName, Relation> resolved = new HashMap<>();
   private final Map<String, Optional<Type>> types = new HashMap<>();
   private final Map<List<?>, Optional<Collation>> collations = new HashMap<>();
   private final Map<List<?>, String> constants = new HashMap<>();
@@ -35,14 +34,6 @@ final class RememberingCatalog implements Catalog {
     return relations.computeIfAbsent(
         Arrays.asList(schema, name),
         key -> source.relation(schema, name).map(r -> resolved.computeIfAbsent(r.name(), n -> r)));
-  }
-
-  /** The source's own views that have been asked for so far. */
-  List<Relation.PlainView> plainViews() {
-    return resolved.values().stream()
-        .filter(Relation.PlainView.class::isInstance)
-        .map(Relation.PlainView.class::cast)
-        .toList();
   }
 
   @Override
@@ -69,6 +60,16 @@ final class RememberingCatalog implements Catalog {
   @Override
   public List<TableName> relationsRead(String query) {
     return source.relationsRead(query);
+  }
+
+  @Override
+  public boolean isViewTable(TableName table) {
+    return source.isViewTable(table);
+  }
+
+  @Override
+  public List<String> functionsThatMayRead(List<String> names) {
+    return source.functionsThatMayRead(names);
   }
 
   @Override

@@ -185,7 +185,18 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
 
   @Override
   public List<TableName> relationsRead(String query) {
-    throw new UnsupportedOperationException();
+    return session.call(
+        "find what a query reads", connection -> Reads.relations(connection, query));
+  }
+
+  @Override
+  public List<String> functionsThatMayRead(List<String> names) {
+    return session.call("look up functions", connection -> Reads.functions(connection, names));
+  }
+
+  @Override
+  public boolean isViewTable(TableName table) {
+    return session.call("look up " + table, connection -> Reads.isViewTable(connection, table));
   }
 
   @Override

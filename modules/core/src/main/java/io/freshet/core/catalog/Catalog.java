@@ -29,10 +29,16 @@ public interface Catalog {
 
   /**
    * The relations that hold the rows which a query reads, as far as the source can tell without
-   * running it: through plain views, but not through the bodies of functions that it must call. A
-   * partition counts as its root.
+   * running it: through plain views, but not through the bodies of functions. A partition counts as
+   * its root.
    */
   List<TableName> relationsRead(String query);
+
+  /** Those of the names that belong to a user's function which may read tables, in order. */
+  List<String> functionsThatMayRead(List<String> names);
+
+  /** Whether a table is known to be one that Freshet writes, with this database as a target. */
+  boolean isViewTable(TableName table);
 
   /**
    * The source's own reading of a literal, in the spelling of {@code ValueText}.

@@ -1,5 +1,10 @@
 package io.freshet.sql.file;
 
+import static io.freshet.sql.file.Syntax.expect;
+import static io.freshet.sql.file.Syntax.expected;
+import static io.freshet.sql.file.Syntax.name;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.ViewName;
@@ -13,14 +18,13 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Reads the statements of one views file. */
 final class StatementReader {
-  private static final String SYNTAX =
-      "Write: CREATE MATERIALIZED VIEW name [(column, ...)] AS query;";
+  private static final String DELTAS = "delta_";
   private static final Set<String> SKIPPED = Set.of("set", "reset", "grant", "revoke", "comment");
   private static final Set<String> SKIPPED_ALTERATIONS =
       Set.of("owner", "cluster", "statistics", "storage", "compression");
@@ -53,13 +57,14 @@ final class StatementReader {
             tokens.peek(tokens.at("create") ? 1 : 0),
             "a views file holds only CREATE MATERIALIZED VIEW and CREATE INDEX, but here is "
                 + tokens.peek(tokens.at("create") ? 1 : 0),
-            SYNTAX);
+            Syntax.VIEW);
       }
     }
     if (views.isEmpty()) {
-      throw start.error(ErrorCode.BAD_VIEWS_FILE, "the file defines no view", SYNTAX);
+      throw start.error(ErrorCode.BAD_VIEWS_FILE, "the file defines no view", Syntax.VIEW);
     }
-    return new ViewsFile(List.copyOf(views), skipped.isEmpty() ? List.of() : notice(skipped));
+    views.forEach(this::requireDeltaName);
+    return new ViewsFile(GroupRules.apply(views), skipped.isEmpty() ? List.of() : notice(skipped));
   }
 
   ViewsFile loneQuery() {
@@ -72,11 +77,9 @@ final class StatementReader {
       throw error(more.get(0), "a second statement follows the query", "Give one query.");
     }
     ViewName name = new ViewName(null, "query");
-    return new ViewsFile(
-        List.of(
-            new ViewDefinition(
-                name, query.get(0).place(), List.of(), null, query(new Tokens(query)), List.of())),
-        List.of());
+    Tokens tokens = new Tokens(query);
+    ViewDefinition view = define(name, query.get(0), List.of(), new Clauses(tokens), tokens);
+    return new ViewsFile(List.of(view), List.of());
   }
 
   private static List<String> notice(List<Place> skipped) {
@@ -117,7 +120,8 @@ final class StatementReader {
     } else if (name.name().startsWith("_freshet") || first.text().startsWith("_freshet")) {
       throw error(first, "names that start with _freshet are Freshet's own", "Rename the view.");
     }
-    int twin = find(name);
+    // Commands take a view by its printed name, which "a.b" and a.b share.
+    int twin = Math.max(find(name), find(view -> view.name().toString().equals(name.toString())));
     if (twin >= 0) {
       throw error(
           first,
@@ -131,46 +135,52 @@ final class StatementReader {
       } while (tokens.accept(","));
       expect(tokens, ")");
     }
-    Place complete = null;
-    while (!tokens.accept("as")) {
-      complete = tokens.at("refresh", "complete") ? tokens.peek(1).place() : complete;
-      clause(tokens);
-    }
-    views.add(
-        new ViewDefinition(
-            name, first.place(), List.copyOf(columns), complete, query(tokens), List.of()));
+    views.add(define(name, first, List.copyOf(columns), Clauses.take(tokens), tokens));
   }
 
-  private static void clause(Tokens tokens) {
-    Token first = tokens.peek();
-    if (tokens.accept("using") || tokens.accept("tablespace")) {
-      name(tokens);
-    } else if (tokens.at("with", "(")) {
-      tokens.take();
-      tokens.skipParentheses();
-    } else if (tokens.accept("refresh")) {
-      refresh(tokens);
-    } else if (tokens.at("on", "prebuilt", "table")) {
-      throw unavailable(first, "ON PREBUILT TABLE");
-    } else if (tokens.at("keep", "deltas")) {
-      throw unavailable(first, "KEEP DELTAS");
-    } else {
-      throw expected("AS", first);
+  private static ViewDefinition define(
+      ViewName name, Token first, List<Token> columns, Clauses clauses, Tokens tokens) {
+    List<Token> query = query(tokens);
+    Outline outline = Outline.of(query);
+    Token write = outline.write();
+    if (write != null) {
+      throw write
+          .place()
+          .error(
+              ErrorCode.BAD_QUERY,
+              "a view's query cannot " + (write.is("for") ? "lock" : "change") + " rows",
+              write.is("for")
+                  ? "Remove the locking clause."
+                  : "Use only SELECT in it and in WITH.");
     }
+    return new ViewDefinition(
+        name,
+        first.place(),
+        columns,
+        clauses.prebuilt,
+        clauses.refresh,
+        clauses.keepDeltas,
+        query,
+        outline,
+        List.of());
   }
 
-  private static void refresh(Tokens tokens) {
-    if (tokens.accept("complete")) {
-      tokens.accept("on", "demand");
-    } else if (!tokens.accept("fast")) {
-      tokens.accept("force");
+  private void requireDeltaName(ViewDefinition view) {
+    Stated<Long> keepDeltas = view.keepDeltas();
+    if (keepDeltas == null) {
+      return;
     }
-    tokens.accept("on", "commit");
-    Token next = tokens.peek();
-    if (tokens.at("on", "demand") || tokens.at("on", "change") || tokens.at("in", "group")) {
-      throw unavailable(next, (next.text() + " " + tokens.peek(1).text()).toUpperCase(Locale.ROOT));
-    } else if (tokens.at("every")) {
-      throw unavailable(next, "EVERY");
+    String table = DELTAS + view.name().name();
+    if (table.getBytes(UTF_8).length > Limits.NAME_BYTES) {
+      throw Syntax.error(
+          keepDeltas.place(),
+          "the name %s is longer than PostgreSQL's %d bytes".formatted(table, Limits.NAME_BYTES),
+          "Give the view a shorter name.");
+    } else if (isTaken(table, view)) {
+      throw Syntax.error(
+          keepDeltas.place(),
+          "KEEP DELTAS needs the name " + table + ", which a view or an index of this file has",
+          "Rename one of the two.");
     }
   }
 
@@ -205,10 +215,6 @@ final class StatementReader {
           && (open.isEmpty() || open.pop().is("(") != token.is(")"))) {
         throw unbalanced(token, " closes nothing");
       }
-      if (open.size() > Limits.NESTING) {
-        throw Limits.exceeded(
-            token.place(), "parentheses are nested more than %d deep", Limits.NESTING);
-      }
     }
     if (!open.isEmpty()) {
       throw unbalanced(open.pop(), " is never closed");
@@ -236,8 +242,8 @@ final class StatementReader {
     } else if (!tokens.at("(") && !tokens.at("using")) {
       throw expected("the index's columns in parentheses", tokens.peek());
     }
-    if (indexName != null) {
-      requireNewIndexName(indexName, views.get(view));
+    if (indexName != null && isTaken(indexName.text(), views.get(view))) {
+      throw error(indexName, "the name " + indexName + " is already taken", "Rename the index.");
     }
     List<Token> rest = balanced(tokens.rest());
     requireAlone(rest);
@@ -257,55 +263,31 @@ final class StatementReader {
     }
   }
 
-  /** An index shares the names of its view's schema with the views and their other indexes. */
-  private void requireNewIndexName(Token name, ViewDefinition on) {
-    for (ViewDefinition view : views) {
-      if (view.isNamed(on.name().schema(), name.text())
-          || (view.isNamed(on.name().schema(), view.name().name())
-              && view.indexes().stream().anyMatch(index -> name.text().equals(index.name())))) {
-        throw error(name, "the name " + name + " is already taken", "Rename the index.");
-      }
-    }
+  /** Tables and indexes share the names of a schema, which here is that of a view. */
+  private boolean isTaken(String name, ViewDefinition beside) {
+    String schema = beside.name().schema();
+    return views.stream()
+        .anyMatch(
+            view ->
+                view.isNamed(schema, name)
+                    || (view.isNamed(schema, view.name().name())
+                        && view.indexes().stream().anyMatch(index -> name.equals(index.name()))));
   }
 
   private int find(ViewName name) {
+    return find(view -> view.isNamed(name.schema(), name.name()));
+  }
+
+  private int find(Predicate<ViewDefinition> wanted) {
     return IntStream.range(0, views.size())
-        .filter(i -> views.get(i).isNamed(name.schema(), name.name()))
+        .filter(i -> wanted.test(views.get(i)))
         .findFirst()
         .orElse(-1);
   }
 
   private static ViewName qualifiedName(Tokens tokens) {
-    String first = name(tokens).text();
-    if (!tokens.accept(".")) {
-      return new ViewName(null, first);
-    } else if (!tokens.peek().isLabel()) {
-      throw expected("a name", tokens.peek());
-    }
-    return new ViewName(first, tokens.take().text());
-  }
-
-  private static Token name(Tokens tokens) {
-    Token token = tokens.take();
-    if (token.isLabel() && !token.isName()) {
-      throw error(
-          token,
-          "syntax error: expected a name, but found the keyword " + token,
-          "Write a name there; a keyword can be one in double quotes.");
-    } else if (!token.isName()) {
-      throw expected("a name", token);
-    }
-    return token;
-  }
-
-  private static void expect(Tokens tokens, String symbol) {
-    if (!tokens.accept(symbol)) {
-      throw expected(symbol.toUpperCase(Locale.ROOT), tokens.peek());
-    }
-  }
-
-  private static FreshetException expected(String what, Token found) {
-    return error(found, "syntax error: expected " + what + ", but found " + found, SYNTAX);
+    TableReference name = Syntax.qualifiedName(tokens);
+    return new ViewName(name.schema(), name.name().text());
   }
 
   private static FreshetException unbalanced(Token token, String fault) {
@@ -314,14 +296,7 @@ final class StatementReader {
         .error(ErrorCode.BAD_QUERY, "syntax error: " + token + fault, "Pair the parentheses.");
   }
 
-  private static FreshetException unavailable(Token token, String clause) {
-    return error(
-        token,
-        clause + " is not available in this release",
-        "Remove it. Every view is refreshed FAST ON COMMIT, into a table that Freshet creates.");
-  }
-
   private static FreshetException error(Token token, String message, String fix) {
-    return token.place().error(ErrorCode.BAD_VIEWS_FILE, message, fix);
+    return Syntax.error(token.place(), message, fix);
   }
 }

@@ -14,15 +14,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param place that of its name
  * @param columnNames the names given after its own, which replace the first ones of the query
- * @param complete that of COMPLETE, if the file asks for that method
+ * @param keepDeltas for how many milliseconds, if at all
  * @param query at least one token
+ * @param outline that of the query
  */
 public record ViewDefinition(
     ViewName name,
     Place place,
     List<Token> columnNames,
-    @Nullable Place complete,
+    boolean prebuilt,
+    Refresh refresh,
+    @Nullable Stated<Long> keepDeltas,
     List<Token> query,
+    Outline outline,
     List<ViewTable.Index> indexes) {
 
   /** Whether a query or an index means this view by a name. No schema stands for {@code public}. */
@@ -33,12 +37,11 @@ public record ViewDefinition(
   }
 
   ViewDefinition withIndex(ViewTable.Index index) {
+    return with(refresh, Stream.concat(indexes.stream(), Stream.of(index)).toList());
+  }
+
+  ViewDefinition with(Refresh newRefresh, List<ViewTable.Index> newIndexes) {
     return new ViewDefinition(
-        name,
-        place,
-        columnNames,
-        complete,
-        query,
-        Stream.concat(indexes.stream(), Stream.of(index)).toList());
+        name, place, columnNames, prebuilt, newRefresh, keepDeltas, query, outline, newIndexes);
   }
 }

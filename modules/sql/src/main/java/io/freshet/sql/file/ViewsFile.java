@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.target.ViewName;
 import io.freshet.sql.token.Limits;
 import io.freshet.sql.token.Place;
 import java.io.IOException;
@@ -16,7 +17,10 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +33,11 @@ public record ViewsFile(List<ViewDefinition> views, List<String> notices) {
 
   /** Reads a file in UTF-8 or UTF-16. */
   public static ViewsFile read(Path path) {
+    return parse(path.toString(), readText(path));
+  }
+
+  /** The text of a file in UTF-8 or UTF-16, for {@link #parse}. */
+  public static String readText(Path path) {
     byte[] bytes;
     try (InputStream in = Files.newInputStream(path)) {
       bytes = in.readNBytes(Limits.FILE_BYTES + 1);
@@ -40,7 +49,7 @@ public record ViewsFile(List<ViewDefinition> views, List<String> notices) {
       throw unreadable(path, Files.isDirectory(path) ? "it is a directory" : e.getMessage(), e);
     }
     requireSize(path.toString(), bytes.length);
-    return parse(path.toString(), decode(path.toString(), bytes));
+    return checked(path.toString(), decode(path.toString(), bytes));
   }
 
   /** Reads the text of a file; errors name the file as given here. */
@@ -51,6 +60,36 @@ public record ViewsFile(List<ViewDefinition> views, List<String> notices) {
   /** A file of one view, named {@code query}. */
   public static ViewsFile ofQuery(String sql) {
     return new StatementReader("query", checked("query", sql)).loneQuery();
+  }
+
+  /**
+   * The file without some views, and perhaps with none left. The others keep the method and the
+   * timing that those stated for their group. A name that the file lacks changes nothing.
+   *
+   * @throws FreshetException if a view that stays names one of them
+   */
+  public ViewsFile without(Set<ViewName> names) {
+    List<ViewDefinition> kept = new ArrayList<>();
+    List<ViewDefinition> dropped = new ArrayList<>();
+    for (ViewDefinition view : views) {
+      if (names.stream().anyMatch(name -> view.isNamed(name.schema(), name.name()))) {
+        dropped.add(view);
+      } else {
+        dropped.forEach(gone -> requireUnused(gone, view));
+        kept.add(view);
+      }
+    }
+    return new ViewsFile(List.copyOf(kept), notices);
+  }
+
+  private static void requireUnused(ViewDefinition gone, ViewDefinition reader) {
+    if (Stream.concat(reader.outline().tables().stream(), reader.refresh().watched().stream())
+        .anyMatch(table -> table.means(gone))) {
+      throw new FreshetException(
+          ErrorCode.VIEW_IN_USE,
+          "view " + gone.name() + " cannot be dropped, since " + reader.name() + " reads it",
+          "Drop " + reader.name() + " with it, or first change that view.");
+    }
   }
 
   private static String checked(String fileName, String raw) {

@@ -115,7 +115,7 @@ public final class Importer {
           reason -> sql.append("-- Not fast: ").append(reason.replaceAll("\\R", " ")).append('\n'));
       sql.append("CREATE MATERIALIZED VIEW ")
           .append(relocation.identifier(view))
-          .append(reasons.isEmpty() ? "" : " REFRESH COMPLETE ON DEMAND")
+          .append(reasons.isEmpty() ? "" : " REFRESH ON DEMAND")
           .append(" AS\n ")
           .append(relocation.query(view))
           .append(";\n");

@@ -7,6 +7,8 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.ViewName;
+import io.freshet.sql.file.Outline;
+import io.freshet.sql.file.TableReference;
 import io.freshet.sql.token.Lexer;
 import io.freshet.sql.token.Token;
 import io.freshet.sql.token.Tokens;
@@ -66,7 +68,7 @@ final class Relocation {
     String query = view.query();
     StringBuilder text = new StringBuilder();
     int copied = 0;
-    for (TableReference reference : TableReference.in(tokens(view, query))) {
+    for (TableReference reference : Outline.of(tokens(view, query)).tables()) {
       text.append(query, copied, reference.first().start()).append(spell(reference, view));
       copied = reference.name().end();
     }

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits text as PostgreSQL does under {@code standard_conforming_strings}. */
 public final class Lexer {
-  private static final int NAME_BYTES = 63;
   private static final String OPERATOR_CHARS = "+-*/<>=~!@#%^&|`?";
   private static final Pattern NUMBER =
       Pattern.compile(
@@ -150,10 +149,10 @@ public final class Lexer {
 
   private static String truncate(String name) {
     byte[] bytes = name.getBytes(UTF_8);
-    if (bytes.length <= NAME_BYTES) {
+    if (bytes.length <= Limits.NAME_BYTES) {
       return name;
     }
-    int length = NAME_BYTES;
+    int length = Limits.NAME_BYTES;
     while ((bytes[length] & 0xC0) == 0x80) {
       length--;
     }
@@ -165,7 +164,7 @@ public final class Lexer {
     do {
       next++;
     } while (next < text.length()
-        && next - start <= NAME_BYTES
+        && next - start <= Limits.NAME_BYTES
         && OPERATOR_CHARS.indexOf(text.charAt(next)) >= 0
         && !text.startsWith("--", next)
         && !text.startsWith("/*", next));

@@ -1,6 +1,5 @@
 package io.freshet.sql.token;
 
-import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import java.util.Locale;
 
@@ -11,6 +10,7 @@ public final class Limits {
   public static final int FILE_BYTES = 8 << 20;
   public static final int VIEWS = 1_000;
   public static final int QUERY_TOKENS = 100_000;
+  public static final int NAME_BYTES = 63;
 
   /** Of parentheses, of expressions, and of views that read views. */
   public static final int NESTING = 200;
@@ -26,9 +26,6 @@ public final class Limits {
 
   /** The refusal of what is past a limit; {@code what} holds a {@code %d} for that limit. */
   public static FreshetException exceeded(Place place, String what, int limit) {
-    return place.error(
-        ErrorCode.LIMIT_EXCEEDED,
-        String.format(Locale.ROOT, what, limit),
-        "Simplify it, or split it into smaller views. docs/sql.md lists the limits.");
+    return new LimitException(place, String.format(Locale.ROOT, what, limit));
   }
 }
