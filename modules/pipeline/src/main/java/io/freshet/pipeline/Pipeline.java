@@ -83,7 +83,7 @@ public final class Pipeline implements AutoCloseable {
       Source source =
           parts.add(
               Connector.serving(settings.source()).openSource(settings.source(), settings.name()));
-      // GUARD
+      source.guard();
       Connector connector = Connector.serving(settings.target());
       Supplier<Target> targets = () -> connector.openTarget(settings.target(), settings.name());
       ViewSet views = ViewSet.plan(file, source.catalog());

@@ -9,12 +9,16 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.refresh.Method;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
 import io.freshet.sql.PlannedView;
 import io.freshet.sql.Planner;
+import io.freshet.sql.file.Stated;
+import io.freshet.sql.file.ViewDefinition;
 import io.freshet.sql.file.ViewsFile;
 import io.freshet.sql.plan.Plan;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -22,6 +26,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +79,7 @@ public final class ViewSet {
       }
     }
     return new ViewSet(
-        file,
+        file.without(names),
         catalog,
         views.stream().filter(wanted -> !names.contains(wanted.view().table().name())).toList());
   }
@@ -101,7 +106,27 @@ public final class ViewSet {
 
   /** What the file's author may not expect, a line each. */
   public List<String> warnings() {
-    return List.of();
+    List<String> warnings = new ArrayList<>();
+    Iterator<ViewDefinition> definitions = file.views().iterator();
+    for (PlannedView view : planned()) {
+      Stated<Method> asked = definitions.next().refresh().method();
+      String subject = "The view " + view.table().name();
+      if (!view.reasons().isEmpty() && (asked == null || asked.value() != Method.COMPLETE)) {
+        warnings.add(
+            view.reasons().stream()
+                .map(reason -> "\n  " + reason)
+                .collect(
+                    Collectors.joining(
+                        "",
+                        subject
+                            + " is refreshed completely, "
+                            + view.group().timing()
+                            + ", because:",
+                        "")));
+      }
+      view.warnings().forEach(warning -> warnings.add(subject + ": " + warning + "."));
+    }
+    return warnings;
   }
 
   public boolean readsClock() {
