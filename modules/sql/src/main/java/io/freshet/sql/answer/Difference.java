@@ -33,6 +33,10 @@ public record Difference(
     return missing == 0 && extra == 0;
   }
 
+  Difference explainedBy(Cause cause) {
+    return new Difference(rows, missing, extra, samples, cause.explanation());
+  }
+
   /** Counts the entries that one side has more often than the other. */
   static Difference of(long rows, List<Column> columns, Cursor entries) {
     long missing = 0;

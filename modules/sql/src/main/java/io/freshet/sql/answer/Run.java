@@ -48,6 +48,7 @@ final class Run implements AutoCloseable {
         writeBytes(entry.encoded(), out);
         out.writeLong(entry.expected());
         out.writeLong(entry.actual());
+        out.writeBoolean(entry.tied());
         count++;
       }
       out.flush();
@@ -69,7 +70,8 @@ final class Run implements AutoCloseable {
         }
         left--;
         try {
-          return new Entry(readBytes(in), readBytes(in), in.readLong(), in.readLong());
+          return new Entry(
+              readBytes(in), readBytes(in), in.readLong(), in.readLong(), in.readBoolean());
         } catch (IOException e) {
           throw unusable(directory, e);
         }

@@ -39,7 +39,7 @@ public final class UniqueKeys {
   }
 
   /** Keys, shortest first. The empty key says that there is one row at most. */
-  static List<Set<Integer>> candidates(Plan plan) {
+  public static List<Set<Integer>> candidates(Plan plan) {
     List<Set<Integer>> found = new ArrayList<>(derive(plan));
     found.sort(Comparator.comparingInt(Set::size));
     List<Set<Integer>> minimal = new ArrayList<>();
@@ -52,7 +52,7 @@ public final class UniqueKeys {
   }
 
   /** Whether no left row of a join has two matches. */
-  static boolean matchesOneAtMost(Plan.Join join) {
+  public static boolean matchesOneAtMost(Plan.Join join) {
     return covers(join, Plan.Join.Key::right, candidates(join.right()));
   }
 
