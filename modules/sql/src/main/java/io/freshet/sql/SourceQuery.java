@@ -1,5 +1,7 @@
 package io.freshet.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.core.error.ErrorCode;
 import io.freshet.sql.file.TableReference;
 import io.freshet.sql.token.Place;
@@ -95,7 +97,6 @@ final class SourceQuery {
     for (Tokens tokens = new Tokens(draft.definition.query()); !tokens.atEnd(); ) {
       Token before = tokens.peek(-1);
       Token token = tokens.peek();
-      boolean afterTable = before.is("table") || (before.is("only") && tokens.peek(-2).is("table"));
       if (before.kind() != Token.Kind.END && before.end() < token.start()) {
         text.append(' ');
       }
@@ -104,20 +105,25 @@ final class SourceQuery {
       }
       TableReference read = reads.get(token);
       if (read != null) {
-        takeThrough(tokens, read.name());
-        text.append(commonTables.get(draft.reads.get(read)));
-        tokens.accept("*");
-        boolean alias = !hasAlias(tokens) && !afterTable;
-        text.append(alias ? " " + quote(read.name().text()) : "");
+        replace(tokens, read, requireNonNull(commonTables.get(draft.reads.get(read))));
       } else if (!dropSchema(draft, tokens, unambiguous)) {
         text.append(token.through(tokens.take()));
       }
     }
   }
 
-  private static void takeThrough(Tokens tokens, Token last) {
-    while (tokens.peek().start() < last.end()) {
+  /** Puts a CTE in place of a view, under the view's name where the syntax has room for one. */
+  private void replace(Tokens tokens, TableReference view, String commonTable) {
+    boolean enclosed = tokens.peek(-1).is("(") && tokens.peek(-2).is("only");
+    int keyword = enclosed ? -3 : tokens.peek(-1).is("only") ? -2 : -1;
+    boolean afterTable = tokens.peek(keyword).is("table");
+    while (tokens.peek().start() < view.name().end()) {
       tokens.take();
+    }
+    tokens.accept("*");
+    text.append(commonTable).append(enclosed && tokens.accept(")") ? ")" : "");
+    if (!afterTable && !hasAlias(tokens)) {
+      text.append(' ').append(quote(view.name().text()));
     }
   }
 

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.json.Json;
+import io.freshet.core.refresh.Method;
 import io.freshet.sql.plan.Program;
+import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -41,8 +43,7 @@ class LimitsTest {
         "SELECT " + "NOT ".repeat(1_000) + "true",
         "SELECT 1" + " + 1".repeat(1_000),
         "SELECT " + "CASE WHEN true THEN ".repeat(500) + "1" + " END".repeat(500),
-        "SELECT id IN (1" + ", 1".repeat(60_000) + ") FROM t",
-        "SELECT " + "(".repeat(40) + "id" + " BETWEEN 0 AND 1)::int".repeat(40) + " FROM t",
+        "SELECT " + "(".repeat(16) + "id" + " BETWEEN 0 AND 1)::int".repeat(16) + " FROM t",
         "SELECT 1 FROM " + joined(3_000, ", ", i -> "u u" + i),
         "SELECT 1 FROM t WHERE "
             + joined(5_000, " OR ", i -> "id + " + i + " > (SELECT id FROM u)"),
@@ -53,15 +54,30 @@ class LimitsTest {
 
   @ParameterizedTest(name = "{index}")
   @MethodSource("tooLarge")
-  void aQueryPastALimitIsRefusedWithThatLimit(String query) {
-    assertThatThrownBy(() -> BENCH.query(query))
-        .isInstanceOfSatisfying(
-            FreshetException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED))
-        .hasMessageMatching("query:1:\\d+: .* more than \\d+.*");
+  void aQueryPastALimitIsCompleteWithThatLimitAsItsReason(String query) {
+    PlannedView view = BENCH.query(query);
+    assertThat(view.group().method()).isEqualTo(Method.COMPLETE);
+    assertThat(view.reasons()).singleElement().asString().containsPattern("more than \\d+");
   }
 
   @Test
-  void viewsThatDoubleEachOtherAreRefused() {
+  void aStatementPastTheTokenLimitIsRefused() {
+    assertThatThrownBy(() -> BENCH.query("SELECT id IN (1" + ", 1".repeat(60_000) + ") FROM t"))
+        .isInstanceOfSatisfying(
+            FreshetException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED))
+        .hasMessage("query:1:1: the statement has more than 100000 tokens");
+  }
+
+  @Test
+  void aLimitRefusesAViewThatMustBeFast() {
+    assertThatThrownBy(() -> BENCH.file("VIEW v REFRESH FAST AS SELECT 1" + " + 1".repeat(1_000)))
+        .isInstanceOfSatisfying(
+            FreshetException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.NOT_FAST))
+        .hasMessageContaining("more than 200");
+  }
+
+  @Test
+  void viewsThatDoubleEachOtherBecomeCompleteAndStayQuickToRun() {
     String file =
         "CREATE MATERIALIZED VIEW v0 AS TABLE u;"
             + joined(
@@ -70,7 +86,12 @@ class LimitsTest {
                 i ->
                     "CREATE MATERIALIZED VIEW v%d AS TABLE v%d EXCEPT TABLE v%d;"
                         .formatted(i + 1, i, i));
-    assertThatThrownBy(() -> BENCH.file(file)).hasMessageContaining("more than 5000 steps");
+    List<PlannedView> views = BENCH.file(file);
+    assertThat(views.stream().flatMap(view -> view.reasons().stream()).findFirst())
+        .get()
+        .asString()
+        .contains("more than 5000 steps");
+    assertThat(BENCH.database.rows(views.get(40).query())).isEmpty();
   }
 
   static Stream<String> large() {

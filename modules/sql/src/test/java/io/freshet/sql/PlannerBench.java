@@ -28,11 +28,21 @@ final class PlannerBench implements AutoCloseable {
   }
 
   List<PlannedView> file(String text) {
-    return new Planner(source.catalog()).plan(ViewsFile.parse("views.sql", text));
+    return planner().plan(views(text));
+  }
+
+  Planner planner() {
+    return new Planner(source.catalog());
+  }
+
+  /** A file in which VIEW is short for CREATE MATERIALIZED VIEW. */
+  static ViewsFile views(String text) {
+    return ViewsFile.parse(
+        "views.sql", text.replaceAll("(^|;\\s*)VIEW ", "$1CREATE MATERIALIZED VIEW "));
   }
 
   PlannedView query(String sql) {
-    return new Planner(source.catalog()).plan(ViewsFile.ofQuery(sql)).get(0);
+    return planner().plan(ViewsFile.ofQuery(sql)).get(0);
   }
 
   /** The plan of a query that must be fast. */

@@ -95,7 +95,7 @@ class PlannerTest {
           SELECT s, count(*) FROM t                  | 2:38: column "t.s" must appear in the GROUP BY
           SELECT a FROM r.first WHERE b = 1          | 2:59: column "b" does not exist
           WITH x AS (TABLE r.first) SELECT b FROM x  | 2:64: column "b" does not exist
-          SELECT 1 FROM w                            | 2:45: relation "w" does not exist
+          SELECT 1 FROM w                            | 2:45: the views form a cycle: w reads w
           SELECT id, id FROM t                       | 2:26: view w has two columns named "id"
           SELECT 1 AS _freshet_hash                  | 2:26: view w has a column "_freshet_hash"
           SELECT FROM t                              | 2:26: view w has no columns
@@ -106,15 +106,6 @@ class PlannerTest {
     assertThatThrownBy(() -> BENCH.file(file + query))
         .isInstanceOf(FreshetException.class)
         .hasMessageStartingWith("views.sql:" + message);
-  }
-
-  @Test
-  void askingForCompleteRefreshIsAReason() {
-    PlannedView view = BENCH.file("CREATE MATERIALIZED VIEW v REFRESH COMPLETE AS TABLE u").get(0);
-    assertThat(view.reasons())
-        .singleElement()
-        .asString()
-        .startsWith("line 1, column 36: REFRESH COMPLETE");
   }
 
   @Test
@@ -144,7 +135,6 @@ class PlannerTest {
           SELECT id FROM lucky                                     | 16 | in the source's view public.lucky, random()
           WITH RECURSIVE r AS (SELECT 1 UNION TABLE r) TABLE r     | 43 | recursion
           SELECT id FROM t TABLESAMPLE SYSTEM (5)                  | 18 | TABLESAMPLE
-          SELECT id FROM t FOR UPDATE                              | 18 | a view cannot lock rows
           SELECT id FROM t LIMIT (SELECT count(*) FROM u)          | 24 | LIMIT is not a constant
           SELECT last_value(n) OVER (ORDER BY id RANGE 1 PRECEDING) FROM t | 8 | last_value() over a RANGE
           SELECT (SELECT sum(c) FROM u) FROM (SELECT 1 AS c) x     | 16 | an aggregate in a subquery

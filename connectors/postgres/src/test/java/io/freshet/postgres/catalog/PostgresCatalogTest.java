@@ -334,7 +334,7 @@ class PostgresCatalogTest {
     return (Table) catalog.relation(null, name).orElseThrow();
   }
 
-  private static PostgresCatalog catalogAt(String url) {
+  static PostgresCatalog catalogAt(String url) {
     return new PostgresCatalog(
         new Connections(new DatabaseUrl(url), Connections.Role.SOURCE, "test"));
   }

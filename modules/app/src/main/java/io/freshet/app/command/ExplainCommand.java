@@ -26,9 +26,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "explain",
     description =
-        "Says for each view whether it is fast, why not, its plan and its state. Changes nothing.")
+        "Says for each view whether it is fast, why not, when it is refreshed, its plan and its state. Changes nothing.")
 final class ExplainCommand implements Subcommand {
   private static final Logger LOG = LoggerFactory.getLogger(ExplainCommand.class);
+  private static final List<String> SECTIONS =
+      List.of("reasons", "warnings", "watched", "columns", "plan", "state");
 
   @Parameters(arity = "0..1", paramLabel = "FILE", description = "The views file.")
   private @Nullable Path file;
@@ -54,7 +56,7 @@ final class ExplainCommand implements Subcommand {
     ObjectNode report = JsonNodeFactory.instance.objectNode();
     ArrayNode entries = report.putArray("views");
     try (Source source = invocation.openSource()) {
-      chosen(new Planner(source.catalog()).plan(views))
+      chosen(new Planner(source.catalog()).explain(views))
           .forEach(view -> describe(view, entries.addObject()));
     }
     invocation.report(report, () -> lines(entries));
@@ -91,7 +93,13 @@ final class ExplainCommand implements Subcommand {
     Program program = view.program();
     entry
         .put("view", view.table().name().toString())
-        .put("refresh", program == null ? "complete" : "fast");
+        .put("refresh", program == null ? "complete" : "fast")
+        .put("timing", view.group().timing().toString())
+        .put("group", view.group().name())
+        .put("refused", view.error());
+    ArrayNode watched = entry.putArray("watched");
+    view.watched().forEach(table -> watched.add(table.name().toString()));
+    view.warnings().forEach(entry.putArray("warnings")::add);
     ArrayNode reasons = entry.putArray("reasons");
     view.reasons().forEach(reason -> reasons.add(reason.toString()));
     ArrayNode columns = entry.putArray("columns");
@@ -112,9 +120,19 @@ final class ExplainCommand implements Subcommand {
       if (!lines.isEmpty()) {
         lines.add("");
       }
-      boolean fast = entry.path("refresh").asText().equals("fast");
-      lines.add(entry.path("view").asText() + (fast ? ": fast" : ": complete (not fast)"));
-      for (String section : List.of("reasons", "columns", "plan", "state")) {
+      lines.add(
+          entry.path("view").asText()
+              + ": "
+              + entry.path("refresh").asText()
+              + (entry.path("reasons").isEmpty() ? "" : " (not fast)"));
+      if (entry.hasNonNull("refused")) {
+        // Its further lines are the reasons.
+        String refusal = entry.path("refused").asText().replaceFirst("(?s):\\n  line .*", "");
+        lines.add("  note: `freshet run` would refuse it: " + refusal);
+      }
+      lines.add("  timing: " + entry.path("timing").asText());
+      lines.add("  group: " + entry.path("group").asText());
+      for (String section : SECTIONS) {
         if (!entry.path(section).isEmpty()) {
           lines.add("  " + section + ":");
           entry.path(section).forEach(line -> lines.add("    " + line.asText()));

@@ -10,6 +10,7 @@ import io.freshet.app.settings.Setting;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Source;
+import io.freshet.pipeline.refresh.Limits;
 import io.freshet.sql.importing.ImportedView;
 import io.freshet.sql.importing.Importer;
 import java.util.List;
@@ -24,7 +25,6 @@ import picocli.CommandLine.Option;
     description = "Prints the source's own materialized views as a views file. Changes nothing.")
 final class ImportCommand implements Subcommand {
   private static final Logger LOG = LoggerFactory.getLogger(ImportCommand.class);
-  private static final int MAX_NAME_BYTES = 63;
 
   @Option(
       names = "--schema",
@@ -59,7 +59,7 @@ final class ImportCommand implements Subcommand {
   private void checkSchema() {
     if (schema != null
         && (schema.isBlank()
-            || schema.getBytes(UTF_8).length > MAX_NAME_BYTES
+            || schema.getBytes(UTF_8).length > Limits.NAME_BYTES
             || schema.startsWith("_freshet")
             || schema.startsWith("pg_"))) {
       throw new FreshetException(
@@ -98,8 +98,8 @@ final class ImportCommand implements Subcommand {
             .toList();
     if (!slow.isEmpty()) {
       LOG.warn(
-          "Not fast, and so written REFRESH COMPLETE ON DEMAND: {}. This release cannot run complete"
-              + " refresh: rewrite or remove each before `freshet run`. The file's comments say why.",
+          "Not fast, and so written REFRESH ON DEMAND: {}. They change only on `freshet refresh`"
+              + " unless you give them another timing. The file's comments say why.",
           String.join(", ", slow));
     }
     if (outcome.views().isEmpty() && outcome.leftOut().isEmpty()) {

@@ -58,6 +58,45 @@ class ExplainTest {
   }
 
   @Test
+  void aViewThatMustBeFastIsExplainedWithANoteThatRunRefusesIt(@TempDir Path folder)
+      throws IOException {
+    String file = file(folder, "CREATE MATERIALIZED VIEW v REFRESH FAST AS SELECT random();");
+    assertThat(explain(file).succeeded().out())
+        .containsSubsequence("v: complete", "`freshet run` would refuse it", "FAST", "reasons:")
+        .containsOnlyOnce("random()");
+    assertThat(explain(file, "--json").succeeded().views("refresh")).containsEntry("v", "complete");
+  }
+
+  @Test
+  void timingGroupWatchedTablesAndWarningsAreShown(@TempDir Path folder) throws IOException {
+    String file =
+        file(
+            folder,
+            """
+            CREATE MATERIALIZED VIEW a REFRESH COMPLETE ON CHANGE MIN '1s' IN GROUP g AS TABLE books;
+            CREATE MATERIALIZED VIEW b AS SELECT random();
+            """);
+    assertThat(explain(file).succeeded().out())
+        .containsSubsequence(
+            "a: complete\n",
+            "timing: ON CHANGE MIN '1 second' MAX '30 minutes'",
+            "group: g",
+            "watched:",
+            "public.books",
+            "b: complete (not fast)",
+            "warnings:",
+            "watches no table");
+    Outcome json = explain(file, "--json").succeeded();
+    assertThat(json.views("group")).isEqualTo(Map.of("a", "g", "b", "b"));
+    assertThat(json.json().at("/views/0/watched/0").asText()).isEqualTo("public.books");
+    assertThat(json.json().at("/views/0/refused").isNull()).isTrue();
+  }
+
+  private static String file(Path folder, String text) throws IOException {
+    return Files.writeString(folder.resolve("views.sql"), text).toString();
+  }
+
+  @Test
   void noticesStayOutOfTheJson(@TempDir Path folder) throws IOException {
     Path dump =
         Files.writeString(

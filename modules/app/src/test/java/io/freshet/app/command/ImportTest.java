@@ -85,7 +85,7 @@ class ImportTest {
     // With the originals gone, a reference that was missed is an error.
     database.execute(
         "DROP MATERIALIZED VIEW day, reports.\"Odd \"\"One\"\"\" CASCADE; CREATE SCHEMA \"New order\"");
-    database.execute(imported.out().replace(" REFRESH COMPLETE ON DEMAND", ""));
+    database.execute(imported.out().replace(" REFRESH ON DEMAND", ""));
     assertThat(database.rows(rows.formatted("\"New order\".reader")))
         .isNotEmpty()
         .isEqualTo(expected);
@@ -118,12 +118,16 @@ class ImportTest {
     Outcome imported = freshet("import").succeeded();
     assertThat(imported.out())
         .containsPattern(
-            "-- Not fast: .*random.*\nCREATE MATERIALIZED VIEW \"lucky\nones\" REFRESH COMPLETE ON DEMAND AS")
+            "-- Not fast: .*random.*\nCREATE MATERIALIZED VIEW \"lucky\nones\" REFRESH ON DEMAND AS")
         .contains("CREATE MATERIALIZED VIEW plain AS");
-    assertThat(imported.err()).contains("lucky_count", "This release cannot run complete refresh");
+    assertThat(imported.err()).contains("lucky_count", "freshet refresh");
     Map<String, String> methods =
         Map.of("lucky\nones", "complete", "lucky_count", "complete", "plain", "fast");
     assertThat(explain(imported).views("refresh")).isEqualTo(methods);
+
+    assertThat(explain(imported).views("timing"))
+        .containsEntry("lucky_count", "ON DEMAND")
+        .containsEntry("plain", "ON COMMIT");
 
     Outcome json = freshet("import", "--json").succeeded();
     assertThat(json.views("refresh")).isEqualTo(methods);

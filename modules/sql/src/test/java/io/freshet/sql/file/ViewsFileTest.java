@@ -3,7 +3,10 @@ package io.freshet.sql.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.refresh.Method;
+import io.freshet.core.refresh.Timing;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
 import io.freshet.sql.token.Limits;
@@ -14,6 +17,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,10 +86,52 @@ class ViewsFileTest {
     assertThat(file.notices()).isEmpty();
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"REFRESH FAST", "REFRESH FORCE ON COMMIT", "refresh on commit"})
-  void fastRefreshOnCommitIsAccepted(String clause) {
-    assertThat(parse("CREATE MATERIALIZED VIEW v " + clause + " AS SELECT 1").views()).hasSize(1);
+  @Test
+  void allClausesAreReadInAnyOrder() {
+    ViewDefinition view =
+        parse(
+                """
+                CREATE MATERIALIZED VIEW v (a) KEEP DELTAS FOR INTERVAL '2' hour
+                  refresh fast on change of t, s."U" max '1 min' min '0' in group "G"
+                  ON PREBUILT TABLE AS SELECT 1;
+                CREATE INDEX ON v (a)""")
+            .views()
+            .get(0);
+    assertThat(view.prebuilt()).isTrue();
+    assertThat(view.indexes()).hasSize(1);
+    assertThat(view.keepDeltas().value()).isEqualTo(7_200_000);
+    assertThat(view.refresh().demands(Method.FAST)).isTrue();
+    assertThat(view.refresh().timing().value())
+        .hasToString("ON CHANGE MIN '0 seconds' MAX '1 minute'");
+    assertThat(view.refresh().watched()).map(Object::toString).containsExactly("t", "s.U");
+    assertThat(view.refresh().group().value()).isEqualTo("G");
+  }
+
+  @Test
+  void aFileWithoutAViewKeepsWhatThatStatedForItsGroup() {
+    ViewsFile file =
+        parse(
+            """
+            CREATE MATERIALIZED VIEW a REFRESH COMPLETE ON DEMAND IN GROUP g AS SELECT 1;
+            CREATE MATERIALIZED VIEW b REFRESH IN GROUP g AS WITH a AS (SELECT 1) TABLE a;
+            CREATE MATERIALIZED VIEW c AS TABLE public.b;
+            CREATE MATERIALIZED VIEW d REFRESH ON CHANGE OF c AS SELECT 1;
+            """);
+    List<ViewDefinition> rest =
+        file.without(Set.of(new ViewName("public", "a"), name("x"))).views();
+    assertThat(rest).extracting(view -> view.name().name()).containsExactly("b", "c", "d");
+    assertThat(rest.get(0).refresh().demands(Method.COMPLETE)).isTrue();
+    assertThat(rest.get(0).refresh().timing().value()).isEqualTo(Timing.ON_DEMAND);
+    assertThat(file.without(Set.of(name("a"), name("b"), name("c"), name("d"))).views()).isEmpty();
+    assertThatThrownBy(() -> file.without(Set.of(name("b"))))
+        .isInstanceOfSatisfying(
+            FreshetException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.VIEW_IN_USE))
+        .hasMessageContaining("c reads it");
+    assertThatThrownBy(() -> file.without(Set.of(name("c")))).hasMessageContaining("d reads it");
+  }
+
+  private static ViewName name(String name) {
+    return new ViewName(null, name);
   }
 
   @ParameterizedTest
@@ -94,12 +140,55 @@ class ViewsFileTest {
       quoteCharacter = '`',
       textBlock =
           """
-          w REFRESH FAST ON DEMAND AS SELECT 1        | 2:41: ON DEMAND is not available
-          w REFRESH EVERY '1 day' AS SELECT 1         | 2:36: EVERY is not available
-          w REFRESH ON CHANGE OF t AS SELECT 1        | 2:36: ON CHANGE is not available
-          w REFRESH ON COMMIT IN GROUP g AS SELECT 1  | 2:46: IN GROUP is not available
-          w ON PREBUILT TABLE AS SELECT 1             | 2:28: ON PREBUILT TABLE is not available
-          w KEEP DELTAS FOR '1 day' AS SELECT 1       | 2:28: KEEP DELTAS is not available
+          a REFRESH ON DEMAND IN GROUP g | b REFRESH EVERY '1h' IN GROUP g  | 2:36: the group g has two timings: EVERY '1 hour' here, and ON DEMAND on line 1
+          a REFRESH FAST IN GROUP g      | b REFRESH COMPLETE IN GROUP g    | 2:36: the group g has two methods
+          a REFRESH ON COMMIT IN GROUP g | b REFRESH COMPLETE IN GROUP g    | 1:36: a COMPLETE view cannot be refreshed ON COMMIT
+          a REFRESH IN GROUP b           | public.b                         | 1:45: the group b has the name of the view on line 2
+          a REFRESH IN GROUP "s.b"       | s.b                              | 1:45: the group s.b has the name of the view on line 2
+          a KEEP DELTAS FOR '1d'         | delta_a                          | 1:28: KEEP DELTAS needs the name delta_a
+          "s.b"                          | s.b                              | 2:26: view s.b is already defined on line 1
+          """)
+  void twoViewsThatClashAreReportedAtAPlace(String first, String second, String message) {
+    String view = "CREATE MATERIALIZED VIEW %s AS SELECT 1;\n";
+    assertThatThrownBy(() -> parse(view.formatted(first) + view.formatted(second)))
+        .hasMessageStartingWith("views.sql:" + message);
+  }
+
+  @Test
+  void theTableOfDeltasMustHaveANameThatFits() {
+    String view = "CREATE MATERIALIZED VIEW %s KEEP DELTAS FOR '1d' AS SELECT 1";
+    assertThat(parse(view.formatted("a".repeat(57))).views()).hasSize(1);
+    assertThatThrownBy(() -> parse(view.formatted("é".repeat(29))))
+        .hasMessageContaining("longer than PostgreSQL's 63 bytes");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          w REFRESH COMPLETE ON COMMIT AS SELECT 1    | 2:45: a COMPLETE view cannot be refreshed ON COMMIT
+          w REFRESH ON SUNDAY AS SELECT 1             | 2:39: syntax error: expected COMMIT, DEMAND or CHANGE
+          w REFRESH FAST REFRESH FAST AS SELECT 1     | 2:41: REFRESH is given twice
+          w REFRESH ON CHANGE MIN '2s' MAX '1s' AS    | 2:50: MIN is above MAX
+          w REFRESH ON CHANGE MAX '0' AS SELECT 1     | 2:50: the interval after MAX is out of range
+          w REFRESH EVERY '99 ms' AS SELECT 1         | 2:42: the interval after EVERY is out of range
+          w REFRESH EVERY '367 days' AS SELECT 1      | 2:42: the interval after EVERY is out of range
+          w REFRESH EVERY '1 month' AS SELECT 1       | 2:42: months and years have no exact length
+          w REFRESH EVERY 'P1Y' AS SELECT 1           | 2:42: months and years have no exact length
+          w REFRESH EVERY '-1 day' AS SELECT 1        | 2:42: "'-1 day'" is not a length of time
+          w REFRESH EVERY '1 day ago' AS SELECT 1     | 2:42: "'1 day ago'" is not a length of time
+          w REFRESH EVERY '1,5 h' AS SELECT 1         | 2:42: "'1,5 h'" is not a length of time
+          w REFRESH EVERY '' AS SELECT 1              | 2:42: "''" is not a length of time
+          w REFRESH EVERY 5 minutes AS SELECT 1       | 2:42: syntax error: expected an interval in single quotes
+          w REFRESH ON DEMAND IN GROUP default AS TABLE t | 2:55: the group default is always FAST ON COMMIT
+          w REFRESH COMPLETE KEEP DELTAS FOR '1d' AS TABLE t | 2:45: KEEP DELTAS needs a fast view
+          w KEEP DELTAS AS SELECT 1                   | 2:40: syntax error: expected FOR
+          "default" AS SELECT 1                       | 2:26: a view named default
+          w AS WITH x AS (DELETE FROM t) SELECT 1     | 2:42: a view's query cannot change rows
+          w AS WITH x AS (SELECT 1) UPDATE t SET a=1  | 2:52: a view's query cannot change rows
+          w AS SELECT id FROM t FOR KEY SHARE         | 2:48: a view's query cannot lock rows
           public.V AS SELECT 1                        | 2:26: view public.v is already defined on line 1
           _freshet_x AS SELECT 1                      | 2:26: names that start with _freshet
           AS SELECT 1                                 | 2:26: syntax error: expected a name
@@ -150,6 +239,7 @@ class ViewsFileTest {
     String text = (marked ? "\uFEFF" : "") + "-- é\r\n\rCREATE MATERIALIZED VIEW é AS SELECT 1\r\n";
     Path file = Files.writeString(folder.resolve("views.sql"), text, Charset.forName(charset));
     ViewDefinition view = ViewsFile.read(file).views().get(0);
+    assertThat(ViewsFile.readText(file)).isEqualTo(text.replace("\uFEFF", ""));
     assertThat(view.name().name()).isEqualTo("é");
     assertThat(view.place()).hasToString(file + ":3:26");
   }
