@@ -8,8 +8,10 @@ import java.util.List;
 /**
  * A query that finds out whether a table is still ours and as we left it. It can follow others in a
  * round trip.
+ *
+ * @param subject what comes between "the table of view v" and what is wrong
  */
-record Guard(List<Object> parameters) {
+record Guard(String subject, List<Object> parameters) {
   /**
    * Gives no row unless the table is ours. Else: whether its columns are as we left them, and
    * whether it has a unique index or an exclusion that two rows with different keys can break.
@@ -37,12 +39,12 @@ record Guard(List<Object> parameters) {
   /**
    * Refuses a table that was tampered with. Returns whether rows with different keys can collide.
    */
-  static boolean read(ResultSet answer) throws SQLException {
+  boolean read(ResultSet answer) throws SQLException {
     if (!answer.next()) {
-      throw Refusal.tampered("was dropped, renamed or replaced");
+      throw Refusal.tampered(subject + "was dropped, renamed or replaced");
     }
     if (!answer.getBoolean(1)) {
-      throw Refusal.tampered("was altered: its columns are no longer the view's");
+      throw Refusal.tampered(subject + "was altered: its columns are no longer the view's");
     }
     return answer.getBoolean(2);
   }

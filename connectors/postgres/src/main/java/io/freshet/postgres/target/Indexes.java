@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The indexes that we build on a view's table. Those that the user made by hand are left alone. */
 final class Indexes {
@@ -40,25 +41,44 @@ final class Indexes {
   }
 
   /**
-   * The design that the layout asks for. A table that was renamed keeps its indexes' names, so ours
-   * derive from the table's identity and not only from its name.
+   * The name for our index on a table. One that was renamed keeps its indexes' names, so this
+   * derives from the table's identity and not only from its name.
    */
-  Ownership.Design design(Optional<Ownership.Design> earlier) throws SQLException {
+  static String ownName(TargetSession session, TableName table) throws SQLException {
     String oid = session.strings("SELECT to_regclass(?)::oid", quoteIdentifier(table)).get(0);
-    String lookupIndex =
-        earlier.map(Ownership.Design::lookupIndex).orElse(stem() + Digest.tag(oid) + "_key");
-    List<ViewTable.Index> indexes = new ArrayList<>();
-    for (ViewTable.Index index : layout.view().indexes()) {
-      String name = index.name();
-      if (name == null) {
-        name = stem() + Digest.tag(lookupIndex + index.unique() + index.definition()) + "_idx";
-      }
-      indexes.add(new ViewTable.Index(name, index.unique(), index.definition()));
-    }
-    return new Ownership.Design(layout.lookupDescription(), lookupIndex, indexes);
+    return stem(table) + Digest.tag(oid) + "_key";
   }
 
-  private String stem() {
+  /** The design that the layout asks for. */
+  Ownership.Design design(Optional<Ownership.Design> earlier) throws SQLException {
+    ViewTable view = layout.view();
+    String lookupIndex =
+        earlier.isPresent() ? earlier.get().lookupIndex() : ownName(session, table);
+    List<String> ours =
+        earlier.stream()
+            .flatMap(design -> design.indexes().stream())
+            .map(index -> requireNonNull(index.name()))
+            .toList();
+    List<ViewTable.Index> indexes = new ArrayList<>();
+    for (ViewTable.Index index : view.indexes()) {
+      String name = index.name();
+      if (name == null) {
+        name = stem(table) + Digest.tag(lookupIndex + index.unique() + index.definition()) + "_idx";
+      }
+      // An index that came with a prebuilt table stays the user's, though the views file names it.
+      if (!view.prebuilt() || ours.contains(name) || !exists(session, table, name)) {
+        indexes.add(new ViewTable.Index(name, index.unique(), index.definition()));
+      }
+    }
+    return new Ownership.Design(
+        Ownership.Kind.of(view),
+        layout.lookupDescription(),
+        lookupIndex,
+        indexes,
+        view.keepDeltasMillis() > 0);
+  }
+
+  private static String stem(TableName table) {
     String stem = table.name();
     while (stem.getBytes(UTF_8).length > STEM_BYTES) {
       stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
@@ -70,18 +90,14 @@ final class Indexes {
   void dropObsolete(Ownership.Design earlier, Ownership.Design design) throws SQLException {
     for (ViewTable.Index index : earlier.indexes()) {
       if (!design.indexes().contains(index)) {
-        drop(requireNonNull(index.name()));
+        drop(session, table, requireNonNull(index.name()));
       }
     }
   }
 
   /** Drops the index through which rows were found, and the NOT NULLs that came with it. */
-  void dropLookup(Ownership.Design earlier) throws SQLException {
-    StringBuilder alter =
-        new StringBuilder("ALTER TABLE ")
-            .append(quoteIdentifier(table))
-            .append(" DROP CONSTRAINT IF EXISTS ")
-            .append(quoteIdentifier(earlier.lookupIndex()));
+  static void dropLookup(TargetSession session, TableName table, Ownership.Design earlier)
+      throws SQLException {
     List<String> key =
         session.strings(
             """
@@ -91,45 +107,80 @@ final class Indexes {
             """,
             quoteIdentifier(table),
             earlier.lookupIndex());
-    for (String column : key) {
-      alter.append(", ALTER ").append(quoteIdentifier(column)).append(" DROP NOT NULL");
+    if (key.isEmpty()) {
+      drop(session, table, earlier.lookupIndex());
+      return;
     }
-    session.execute(alter.toString());
-    drop(earlier.lookupIndex());
+    session.execute(
+        "ALTER TABLE %s DROP CONSTRAINT %s, REPLICA IDENTITY FULL%s"
+            .formatted(
+                quoteIdentifier(table),
+                quoteIdentifier(earlier.lookupIndex()),
+                key.stream()
+                    .map(column -> ", ALTER " + quoteIdentifier(column) + " DROP NOT NULL")
+                    .collect(Collectors.joining())));
   }
 
-  private void drop(String index) throws SQLException {
+  private static void drop(TargetSession session, TableName table, String index)
+      throws SQLException {
     if (exists(session, table, index)) {
       session.execute("DROP INDEX " + quoteIdentifier(new TableName(table.schema(), index)));
     }
   }
 
   void createMissing(Ownership.Design design) throws SQLException {
-    if (!exists(session, table, design.lookupIndex())) {
-      createLookup(quoteIdentifier(design.lookupIndex()));
-    }
+    createLookup(design);
     for (ViewTable.Index index : design.indexes()) {
       String name = requireNonNull(index.name());
       if (!exists(session, table, name)) {
-        session.execute(
-            "CREATE %sINDEX %s ON %s %s"
-                .formatted(
-                    index.unique() ? "UNIQUE " : "",
-                    quoteIdentifier(name),
-                    quoteIdentifier(table),
-                    index.definition()));
+        create(name, index);
       }
     }
   }
 
-  /** Without a replica identity, a publication FOR ALL TABLES would make our deletes fail. */
-  private void createLookup(String name) throws SQLException {
-    String template =
-        layout.keyed()
-            ? "ALTER TABLE %2$s ADD CONSTRAINT %1$s PRIMARY KEY (%3$s), REPLICA IDENTITY DEFAULT"
-            : "CREATE INDEX %1$s ON %2$s (%3$s); ALTER TABLE %2$s REPLICA IDENTITY FULL";
+  private void create(String name, ViewTable.Index index) throws SQLException {
+    String statement =
+        "CREATE %sINDEX %s ON %s %s"
+            .formatted(
+                index.unique() ? "UNIQUE " : "",
+                quoteIdentifier(name),
+                quoteIdentifier(table),
+                index.definition());
+    try {
+      session.execute(statement);
+    } catch (SQLException e) {
+      throw Refusal.ofIndex(e, name + " " + index.definition()).orElseThrow(() -> e);
+    }
+  }
+
+  /** Creates the index through which rows are found, unless it is there. */
+  void createLookup(Ownership.Design design) throws SQLException {
+    boolean prebuilt = layout.view().prebuilt();
+    if (exists(session, table, design.lookupIndex()) || (prebuilt && primaryKeyServes())) {
+      return;
+    }
+    String template = "CREATE INDEX %1$s ON %2$s (%3$s)";
+    // Without a replica identity, a publication FOR ALL TABLES would make our deletes fail.
+    if (!prebuilt && layout.keyed()) {
+      template =
+          "ALTER TABLE %2$s ADD CONSTRAINT %1$s PRIMARY KEY (%3$s), REPLICA IDENTITY DEFAULT";
+    } else if (!prebuilt) {
+      template += "; ALTER TABLE %2$s REPLICA IDENTITY FULL";
+    }
     session.execute(
         template.formatted(
-            name, quoteIdentifier(table), Layout.list(layout.lookup(), layout::column)));
+            quoteIdentifier(design.lookupIndex()),
+            quoteIdentifier(table),
+            Layout.list(layout.lookup(), layout::column)));
+  }
+
+  private boolean primaryKeyServes() throws SQLException {
+    return session.exists(
+        """
+        SELECT FROM pg_constraint WHERE conrelid = to_regclass(?) AND contype = 'p' AND ? @> ARRAY(
+          SELECT attname::text FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey))
+        """,
+        quoteIdentifier(table),
+        layout.lookup().stream().map(layout::columnName).toArray(String[]::new));
   }
 }

@@ -61,6 +61,16 @@ final class Layout {
     return IntStream.range(0, width()).boxed().toList();
   }
 
+  /** The cells but the hash. */
+  List<Integer> viewCells() {
+    return cells().subList(0, view.columns().size());
+  }
+
+  /** The cells whose values the hash, or else the lookup, tells apart. */
+  List<Integer> identity() {
+    return keyed() ? view.key() : viewCells();
+  }
+
   /** The cells by which a row is found. */
   List<Integer> lookup() {
     return hashed ? List.of(view.columns().size()) : view.key();
@@ -95,6 +105,11 @@ final class Layout {
 
   static String list(List<Integer> cells, IntFunction<String> text) {
     return cells.stream().map(text::apply).collect(Collectors.joining(", "));
+  }
+
+  /** As {@link #list}, to follow an earlier item: each text comes after a comma. */
+  static String following(List<Integer> cells, IntFunction<String> text) {
+    return cells.stream().map(cell -> ", " + text.apply(cell)).collect(Collectors.joining());
   }
 
   private static boolean hasSafeKey(ViewTable view) {

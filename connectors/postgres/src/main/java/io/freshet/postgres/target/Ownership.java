@@ -17,17 +17,46 @@ import java.util.Optional;
  * writes as a name and a restore looks up again, but which a table created anew does not match.
  */
 final class Ownership {
+  /** How a table came to be ours. */
+  enum Kind {
+    CREATED,
+    PREBUILT,
+    DELTAS;
+
+    static Kind of(ViewTable view) {
+      return view.prebuilt() ? PREBUILT : CREATED;
+    }
+  }
+
   /**
    * What we built on a table.
    *
    * @param lookup as {@link Layout#lookupDescription} gives it
    * @param lookupIndex the name of the index through which rows are found
-   * @param indexes the view's own, each with a name
+   * @param indexes those of the views file that we created, each with a name
+   * @param keepsDeltas whether each change to the table is also written to a table of deltas
    */
-  record Design(String lookup, String lookupIndex, List<ViewTable.Index> indexes) {}
+  record Design(
+      Kind kind,
+      String lookup,
+      String lookupIndex,
+      List<ViewTable.Index> indexes,
+      boolean keepsDeltas) {}
 
-  /** A pipeline's claim to a table that exists. */
-  record Claim(String pipeline, Design design) {}
+  /**
+   * A pipeline's claim to a table that exists.
+   *
+   * @param running whether that pipeline has a checkpoint, which a destroyed one has not
+   * @param expired whether a table of deltas has lost entries since it was last empty
+   */
+  record Claim(String pipeline, boolean running, Design design, boolean expired) {}
+
+  /** Gives the statement that makes our role a table's owner, unless it has an owner's rights. */
+  static final String TAKE_OVER =
+      """
+      SELECT format('ALTER TABLE %s OWNER TO %I;', oid::regclass, current_user)
+      FROM pg_class WHERE oid = to_regclass(?) AND NOT pg_has_role(relowner, 'USAGE')
+      """;
 
   /** The columns of {@code relation}, in words that survive a restore and a type's renaming. */
   static final String COLUMNS =
@@ -85,45 +114,81 @@ final class Ownership {
         name.schema());
   }
 
-  Optional<Claim> claim(TableName table) throws SQLException {
+  /** What we built on a table, if it is ours. */
+  Optional<Design> ours(TableName table) throws SQLException {
+    return claim(table).filter(held -> held.pipeline().equals(pipeline)).map(Claim::design);
+  }
+
+  /**
+   * Throws {@link ErrorCode#TABLE_NOT_OURS} unless we may keep a table of this name and kind.
+   *
+   * @return the claim that we go on from, if there is one
+   */
+  Optional<Claim> requireAvailable(TableName table, Kind kind) throws SQLException {
+    Optional<String> occupant = occupant(table);
+    if (occupant.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Claim> claim = new Bookkeeping(session).exists() ? claim(table) : Optional.empty();
+    String taken = "the target's " + occupant.get() + " " + table;
+    String rename =
+        "Give the view another name or schema, or drop or rename that " + occupant.get() + ".";
+    if (claim.isEmpty()) {
+      if (kind == Kind.PREBUILT) {
+        return claim;
+      }
+      boolean adoptable = kind == Kind.CREATED && occupant.get().equals("table");
+      throw notOurs(
+          taken + " was not created by Freshet",
+          rename + (adoptable ? " ON PREBUILT TABLE adopts it." : ""));
+    }
+    Claim held = claim.get();
+    Kind earlier = held.design().kind();
+    if (!held.pipeline().equals(pipeline) && (held.running() || kind != Kind.PREBUILT)) {
+      throw notOurs(taken + " belongs to the pipeline " + held.pipeline(), rename);
+    } else if ((earlier == Kind.DELTAS) != (kind == Kind.DELTAS)) {
+      throw notOurs(
+          taken + " holds another view's " + (earlier == Kind.DELTAS ? "deltas" : "rows"), rename);
+    } else if (earlier == Kind.PREBUILT && kind == Kind.CREATED) {
+      throw notOurs(
+          taken + " was adopted as a prebuilt one",
+          "Keep ON PREBUILT TABLE in the view, or drop or rename that table.");
+    }
+    return claim;
+  }
+
+  private static FreshetException notOurs(String message, String fix) {
+    return new FreshetException(ErrorCode.TABLE_NOT_OURS, message, fix);
+  }
+
+  private Optional<Claim> claim(TableName table) throws SQLException {
     return session.first(
         """
-        SELECT pipeline, design FROM _freshet.tables
-        WHERE schema_name = ? AND name = ? AND relation = to_regclass(?)
+        SELECT pipeline, pipeline IN (SELECT pipeline FROM _freshet.checkpoint), design, expired
+        FROM _freshet.tables WHERE schema_name = ? AND name = ? AND relation = to_regclass(?)
         """,
-        row -> new Claim(row.getString(1), Json.read(row.getString(2), Design.class)),
+        row ->
+            new Claim(
+                row.getString(1),
+                row.getBoolean(2),
+                Json.read(row.getString(3), Design.class),
+                row.getBoolean(4)),
         table.schema(),
         table.name(),
         quoteIdentifier(table));
-  }
-
-  boolean isOurs(Optional<Claim> claim) {
-    return claim.filter(held -> held.pipeline().equals(pipeline)).isPresent();
-  }
-
-  /** The error for a name that is taken by something that is not ours. */
-  static FreshetException notOurs(TableName table, String occupant, Optional<Claim> claim) {
-    return new FreshetException(
-        ErrorCode.TABLE_NOT_OURS,
-        "the target's %s %s %s"
-            .formatted(
-                occupant,
-                table,
-                claim
-                    .map(held -> "belongs to the pipeline " + held.pipeline())
-                    .orElse("was not created by Freshet")),
-        "Give the view another name or schema, or drop or rename that " + occupant + ".");
   }
 
   /** Claims a table as it now is. */
   void register(TableName table, Design design) throws SQLException {
     session.update(
         """
-        INSERT INTO _freshet.tables
+        INSERT INTO _freshet.tables AS t
         SELECT ?, ?, ?, relation, %s, ? FROM to_regclass(?) AS relation
         ON CONFLICT (schema_name, name) DO UPDATE SET
           pipeline = excluded.pipeline, relation = excluded.relation,
           columns = excluded.columns, design = excluded.design
+        WHERE (t.pipeline, t.relation, t.columns, t.design)
+          <> (excluded.pipeline, excluded.relation, excluded.columns, excluded.design)
         """
             .formatted(COLUMNS),
         table.schema(),
@@ -133,9 +198,35 @@ final class Ownership {
         quoteIdentifier(table));
   }
 
+  void setExpired(TableName table, boolean expired) throws SQLException {
+    session.update(
+        "UPDATE _freshet.tables SET expired = ? WHERE schema_name = ? AND name = ? AND expired <> ?",
+        expired,
+        table.schema(),
+        table.name(),
+        expired);
+  }
+
+  void release(TableName table) throws SQLException {
+    session.update(
+        "DELETE FROM _freshet.tables WHERE schema_name = ? AND name = ?",
+        table.schema(),
+        table.name());
+  }
+
   Guard guard(TableName table, ViewTable view) {
-    String[] key =
-        view.key().stream().map(place -> view.columns().get(place).name()).toArray(String[]::new);
-    return new Guard(List.of(key, table.schema(), table.name(), pipeline, quoteIdentifier(table)));
+    return guard(
+        "", table, view.key().stream().map(place -> view.columns().get(place).name()).toList());
+  }
+
+  Guard guard(String subject, TableName table, List<String> key) {
+    return new Guard(
+        subject,
+        List.of(
+            key.toArray(String[]::new),
+            table.schema(),
+            table.name(),
+            pipeline,
+            quoteIdentifier(table)));
   }
 }

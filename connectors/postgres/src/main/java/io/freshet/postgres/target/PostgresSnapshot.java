@@ -12,9 +12,8 @@ import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.TargetSnapshot;
 import io.freshet.core.target.TargetState;
-import io.freshet.core.text.InvalidValueException;
+import io.freshet.core.target.ViewTable;
 import io.freshet.core.text.ValueText;
-import io.freshet.core.value.Type;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -78,20 +77,14 @@ final class PostgresSnapshot implements TargetSnapshot {
     BinaryCopy.Receiver receiver =
         (weight, cells) -> rows.accept(new WeightedRow(parse(cells, columns), weight));
     try {
-      // The savepoint lets the other views be read after a refusal, and lets go of the table.
-      session.execute("SAVEPOINT reading");
-      try {
-        readTable(new Layout(generation.table()), receiver);
-        if (state.isPresent() && state.get().staged().contains(generation.id())) {
-          staging.read(generation.id(), receiver);
-        }
-      } catch (SQLException e) {
-        throw Refusal.of(e).orElseThrow(() -> e);
-      } finally {
-        if (session.isOpen()) {
-          session.execute("ROLLBACK TO reading; RELEASE reading");
-        }
-      }
+      session.contained(
+          () -> {
+            readTable(generation.table(), receiver);
+            if (state.isPresent() && state.get().staged().contains(generation.id())) {
+              staging.read(generation.id(), receiver);
+            }
+            return true;
+          });
     } catch (Refusal refusal) {
       throw refusal.of(generation);
     } catch (SQLException e) {
@@ -99,8 +92,8 @@ final class PostgresSnapshot implements TargetSnapshot {
     }
   }
 
-  private void readTable(Layout layout, BinaryCopy.Receiver receiver) throws SQLException {
-    TableName table = ownership.place(layout.view().name());
+  private void readTable(ViewTable view, BinaryCopy.Receiver receiver) throws SQLException {
+    TableName table = ownership.place(view.name());
     String quoted = quoteIdentifier(table);
     session.execute("LOCK ONLY " + quoted + " IN ACCESS SHARE MODE");
     if (!session.seesStorageOf(quoted)) {
@@ -110,9 +103,9 @@ final class PostgresSnapshot implements TargetSnapshot {
           "Try again.",
           null);
     }
-    ownership.guard(table, layout.view()).check(session);
+    ownership.guard(table, view).check(session);
     StringBuilder query = new StringBuilder("SELECT 1::bigint");
-    for (Column column : layout.view().columns()) {
+    for (Column column : view.columns()) {
       // Unlike a cast, format() prints as the type does. Unlike IS NULL, num_nulls() sees no
       // fields.
       query.append(
@@ -126,21 +119,9 @@ final class PostgresSnapshot implements TargetSnapshot {
     @Nullable Object[] values = new Object[columns.size()];
     for (int i = 0; i < values.length; i++) {
       String cell = cells[i];
-      values[i] = cell == null ? null : parse(cell, columns.get(i).type());
+      values[i] = cell == null ? null : ValueText.parse(cell, columns.get(i).type());
     }
     return Row.of(values);
-  }
-
-  /** A column of text in place of an enum may have been given a label that the view cannot have. */
-  private static Object parse(String cell, Type type) {
-    try {
-      return ValueText.parse(cell, type);
-    } catch (InvalidValueException e) {
-      if (type.builtIn()) {
-        throw e;
-      }
-      return ValueText.parse(cell, type.element() == null ? Type.TEXT : Type.arrayOf(Type.TEXT));
-    }
   }
 
   @Override

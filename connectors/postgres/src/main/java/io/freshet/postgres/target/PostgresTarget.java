@@ -15,7 +15,6 @@ import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewTable;
 import io.freshet.postgres.Connections;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,7 +37,7 @@ public final class PostgresTarget implements Target {
 
   private final Connections connections;
   private final String pipeline;
-  private final Map<Long, TableWriter> writers = new HashMap<>();
+  private final Memory memory = new Memory();
   private @Nullable TargetSession session;
 
   /** Reads the URL, and does not yet connect. */
@@ -54,15 +53,19 @@ public final class PostgresTarget implements Target {
 
   @Override
   public void check(List<ViewTable> tables) {
-    change(
-        open ->
-            new Preflight(open, new Bookkeeping(open), new Ownership(open, pipeline))
-                .check(tables));
+    List<FreshetException> faults = ask(open -> new Preflight(open, pipeline).faults(tables));
+    if (!faults.isEmpty()) {
+      throw faults.get(0);
+    }
   }
 
   @Override
   public List<FreshetException> diagnose(List<ViewTable> tables) {
-    throw new UnsupportedOperationException();
+    try {
+      return ask(open -> new Preflight(open, pipeline).faults(tables));
+    } catch (FreshetException e) {
+      return List.of(e);
+    }
   }
 
   @Override
@@ -95,7 +98,7 @@ public final class PostgresTarget implements Target {
 
   @Override
   public void reset(Checkpoint start) {
-    writers.clear();
+    memory.clear();
     change(
         open -> {
           new Bookkeeping(open).create();
@@ -106,7 +109,7 @@ public final class PostgresTarget implements Target {
 
   @Override
   public void retire(long group) {
-    writers.clear();
+    memory.clear();
     change(
         open -> {
           if (new Bookkeeping(open).exists()) {
@@ -117,12 +120,26 @@ public final class PostgresTarget implements Target {
 
   @Override
   public void drop(List<ViewName> views, boolean preserveTables) {
-    throw new UnsupportedOperationException();
+    memory.clear();
+    ask(
+        open -> {
+          if (new Bookkeeping(open).exists()) {
+            new Removal(open, pipeline, views, preserveTables).perform();
+            open.commit();
+          }
+          return true;
+        });
   }
 
   @Override
   public void checkDrop(List<ViewName> views, boolean preserveTables) {
-    throw new UnsupportedOperationException();
+    ask(
+        open -> {
+          if (new Bookkeeping(open).exists()) {
+            new Removal(open, pipeline, views, preserveTables).check();
+          }
+          return true;
+        });
   }
 
   @Override
@@ -130,7 +147,7 @@ public final class PostgresTarget implements Target {
     try {
       TargetSession open = session();
       if (new Progress(open, pipeline, from.group()).move(from, to)) {
-        return new PostgresTransaction(open, pipeline, to, writers, this::failure);
+        return new PostgresTransaction(open, pipeline, to, memory, this::failure);
       }
     } catch (SQLException e) {
       rollback();
@@ -198,7 +215,7 @@ public final class PostgresTarget implements Target {
 
   private TargetSession session() throws SQLException {
     if (session == null || !session.isOpen()) {
-      writers.clear();
+      memory.clear();
       session = new TargetSession(connections);
     }
     return session;

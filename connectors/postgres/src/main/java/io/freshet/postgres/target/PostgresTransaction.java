@@ -22,9 +22,9 @@ import org.postgresql.util.ServerErrorMessage;
 /** A transaction in which the checkpoint has already moved. */
 final class PostgresTransaction implements TargetTransaction {
   private final TargetSession session;
-  private final String pipeline;
+  private final Ownership ownership;
   private final Function<SQLException, FreshetException> failure;
-  private final Map<Long, TableWriter> writers;
+  private final Memory memory;
   private final Checkpoint checkpoint;
   private final Progress progress;
   private final ViewRecords records;
@@ -33,16 +33,15 @@ final class PostgresTransaction implements TargetTransaction {
   private boolean usable = true;
   private boolean ended;
 
-  /** Takes the writers, by generation, that earlier transactions of the session have left. */
   PostgresTransaction(
       TargetSession session,
       String pipeline,
       Checkpoint checkpoint,
-      Map<Long, TableWriter> writers,
+      Memory memory,
       Function<SQLException, FreshetException> failure) {
     this.session = session;
-    this.pipeline = pipeline;
-    this.writers = writers;
+    this.ownership = new Ownership(session, pipeline);
+    this.memory = memory;
     this.failure = failure;
     this.checkpoint = checkpoint;
     this.progress = new Progress(session, pipeline, checkpoint.group());
@@ -52,13 +51,13 @@ final class PostgresTransaction implements TargetTransaction {
 
   @Override
   public void track(Generation generation) {
-    writers.remove(generation.id());
+    memory.forget(generation);
     run(() -> progress.track(generation));
   }
 
   @Override
   public void forget(Generation generation) {
-    writers.remove(generation.id());
+    memory.forget(generation);
     run(() -> progress.forget(generation));
   }
 
@@ -71,31 +70,39 @@ final class PostgresTransaction implements TargetTransaction {
 
   @Override
   public Written publish(Generation generation, Instant committedAt, boolean truncate) {
-    writers.remove(generation.id());
+    memory.forget(generation);
     Written rows =
         drain(
             generation,
             () ->
                 session.scanning(
-                    () -> new Publisher(session, pipeline, staging, generation).publish(truncate)));
+                    () ->
+                        new Publisher(session, ownership, staging, generation, stamp(committedAt))
+                            .publish(truncate)));
     run(() -> progress.markPublished(generation));
     return rows;
   }
 
   @Override
   public Written applyStaged(Generation generation, Instant committedAt) {
-    return drain(generation, () -> writer(generation).applyStaged(staging, generation.id()));
+    return drain(
+        generation,
+        () -> writer(generation).applyStaged(staging, generation.id(), stamp(committedAt)));
   }
 
   @Override
   public Written apply(Generation generation, List<WeightedRow> deltas, Instant committedAt) {
     return deltas.isEmpty()
         ? Written.NOTHING
-        : write(generation, () -> writer(generation).apply(deltas));
+        : write(generation, () -> writer(generation).apply(deltas, stamp(committedAt)));
   }
 
   @Override
   public void record(List<ViewRecord> views) {
+    // Expiry goes first, so that the records are locked for no longer than it takes to commit.
+    for (ViewRecord view : views) {
+      run(() -> memory.expiry().visit(session, ownership, progress, view.generation()));
+    }
     if (!views.isEmpty()) {
       run(() -> records.record(checkpoint, views));
     }
@@ -131,7 +138,7 @@ final class PostgresTransaction implements TargetTransaction {
     if (!ended) {
       usable = false;
       ended = true;
-      writers.clear();
+      memory.clear();
       session.rollback();
     }
   }
@@ -150,13 +157,15 @@ final class PostgresTransaction implements TargetTransaction {
         .orElseThrow();
   }
 
+  private DeltaTable.Stamp stamp(Instant committedAt) {
+    return new DeltaTable.Stamp(checkpoint.epoch(), committedAt);
+  }
+
   private TableWriter writer(Generation generation) throws SQLException {
-    TableWriter writer = writers.get(generation.id());
+    TableWriter writer = memory.writers().get(generation.id());
     if (writer == null) {
-      writer =
-          new TableWriter(
-              session, new Ownership(session, pipeline), new Layout(generation.table()));
-      writers.put(generation.id(), writer);
+      writer = new TableWriter(session, ownership, new Layout(generation.table()));
+      memory.writers().put(generation.id(), writer);
     }
     return writer;
   }

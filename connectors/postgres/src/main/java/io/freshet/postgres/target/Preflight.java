@@ -1,56 +1,100 @@
 package io.freshet.postgres.target;
 
 import static io.freshet.postgres.Connections.quoteIdentifier;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Finds, without changing anything, what would keep a pipeline from writing its views. */
 final class Preflight {
+  private static final int LONGEST_NAME_BYTES = 63;
+
   private final TargetSession session;
-  private final Bookkeeping bookkeeping;
   private final Ownership ownership;
+  private final List<FreshetException> faults = new ArrayList<>();
+  private final Map<TableName, ViewName> users = new HashMap<>();
 
   /** The statement that mends each missing privilege, and what it is for. */
   private final Map<String, String> grants = new LinkedHashMap<>();
 
-  Preflight(TargetSession session, Bookkeeping bookkeeping, Ownership ownership) {
+  Preflight(TargetSession session, String pipeline) {
     this.session = session;
-    this.bookkeeping = bookkeeping;
-    this.ownership = ownership;
+    this.ownership = new Ownership(session, pipeline);
   }
 
-  void check(List<ViewTable> views) throws SQLException {
-    requireWritable();
-    Map<TableName, ViewTable> tables = new LinkedHashMap<>();
-    for (ViewTable view : views) {
-      TableName table = ownership.place(view.name());
-      requireOwnNames(table, view, tables.put(table, view));
-    }
+  /** All missing privileges make one fault, which comes last. */
+  List<FreshetException> faults(List<ViewTable> views) throws SQLException {
+    collect(this::requireWritable);
     needSchema(Bookkeeping.SCHEMA, "USAGE", "CREATE");
     needBookkeeping();
-    for (TableName table : tables.keySet()) {
-      needSchema(table.schema(), "USAGE");
-      if (ownership.occupant(table).isEmpty()) {
-        needSchema(table.schema(), "CREATE");
-      }
+    // Without these privileges the claims cannot even be read.
+    boolean claims = grants.isEmpty() && collect(() -> new Bookkeeping(session).exists());
+    for (ViewTable view : views) {
+      collect(() -> checkView(view, claims));
     }
-    // Without these the claims cannot even be read.
-    requireGrants();
-    boolean claims = bookkeeping.exists();
-    for (Map.Entry<TableName, ViewTable> entry : tables.entrySet()) {
-      checkTable(entry.getKey(), claims);
-      requireFreeIndexNames(entry.getKey(), entry.getValue());
+    if (!grants.isEmpty()) {
+      faults.add(
+          new FreshetException(
+              ErrorCode.PRIVILEGE_MISSING,
+              "Freshet's role in the target needs to " + String.join(", and to ", grants.values()),
+              String.join("\n", grants.keySet())));
     }
-    requireGrants();
+    return faults;
+  }
+
+  /** Notes the fault that a check throws, and returns whether there was none. */
+  private boolean collect(TargetSession.Work check) throws SQLException {
+    try {
+      check.run();
+      return true;
+    } catch (FreshetException e) {
+      faults.add(e);
+      return false;
+    }
+  }
+
+  private void checkView(ViewTable view, boolean claims) throws SQLException {
+    requireStorableName(view.name());
+    TableName table = ownership.place(view.name());
+    collect(() -> requireOwnColumns(view));
+    boolean visible = needSchema(table.schema(), "USAGE");
+    checkTable(view, table, Ownership.Kind.of(view), visible, claims);
+    if (view.keepDeltasMillis() > 0) {
+      checkTable(view, DeltaTable.beside(table), Ownership.Kind.DELTAS, visible, claims);
+    }
+    if (view.prebuilt() && (visible || ownership.occupant(table).isEmpty())) {
+      collect(() -> Prebuilt.requireFit(session, ownership, table, new Layout(view)));
+    }
+    for (ViewTable.Index index : view.indexes()) {
+      collect(() -> requireFreeName(table, view, index));
+    }
+  }
+
+  private void checkTable(
+      ViewTable view, TableName table, Ownership.Kind kind, boolean visible, boolean claims)
+      throws SQLException {
+    if (!collect(() -> requireOwnName(view.name(), table))) {
+      return;
+    }
+    // An index, too, takes the privilege to create.
+    if (kind == Ownership.Kind.PREBUILT || ownership.occupant(table).isEmpty()) {
+      needSchema(table.schema(), "CREATE");
+    }
+    if (visible && claims && collect(() -> ownership.requireAvailable(table, kind))) {
+      need("own the table " + table, Ownership.TAKE_OVER, quoteIdentifier(table));
+    }
   }
 
   private void requireWritable() throws SQLException {
@@ -74,65 +118,72 @@ final class Preflight {
     }
   }
 
-  private static void requireOwnNames(
-      TableName table, ViewTable view, @Nullable ViewTable namesake) {
+  /** A view's record bears its name, and is written along with those of other views. */
+  private void requireStorableName(ViewName view) throws SQLException {
+    try {
+      session.contained(() -> session.exists("SELECT ?::text", view.toString()));
+    } catch (Refusal e) {
+      throw badView(
+          "the target's encoding cannot hold the name of view " + view,
+          "Rename the view, or use a target whose encoding is UTF8.");
+    }
+  }
+
+  private void requireOwnName(ViewName view, TableName table) {
+    ViewName namesake = users.put(table, view);
     if (namesake != null) {
-      throw new FreshetException(
-          ErrorCode.BAD_VIEWS_FILE,
-          "views %s and %s would share the table %s".formatted(namesake.name(), view.name(), table),
+      throw badView(
+          "views %s and %s would share the table %s".formatted(namesake, view, table),
           "Rename one of them.");
     }
     if (table.schema().equals(Bookkeeping.SCHEMA)) {
-      throw new FreshetException(
-          ErrorCode.BAD_VIEWS_FILE,
-          "view " + view.name() + " is in the schema that Freshet keeps for itself",
+      throw badView(
+          "view " + view + " is in the schema that Freshet keeps for itself",
           "Put the view in another schema.");
     }
-    if (view.columns().stream().anyMatch(column -> column.name().equals(Layout.HASH_COLUMN))) {
-      throw new FreshetException(
-          ErrorCode.BAD_VIEWS_FILE,
-          "view %s has a column %s, a name that Freshet keeps for itself"
-              .formatted(view.name(), Layout.HASH_COLUMN),
-          "Leave the column out, or give it another name with AS.");
+    if (table.name().getBytes(UTF_8).length > LONGEST_NAME_BYTES) {
+      throw badView(
+          "view %s needs a table %s, whose name is longer than %d bytes"
+              .formatted(view, table, LONGEST_NAME_BYTES),
+          "Give the view a shorter name.");
     }
   }
 
-  private void checkTable(TableName table, boolean claims) throws SQLException {
-    Optional<String> occupant = ownership.occupant(table);
-    if (occupant.isEmpty()) {
-      return;
-    }
-    Optional<Ownership.Claim> claim = claims ? ownership.claim(table) : Optional.empty();
-    if (!ownership.isOurs(claim)) {
-      throw Ownership.notOurs(table, occupant.get(), claim);
-    }
-    need(
-        "own the table " + table,
-        """
-        SELECT format('ALTER TABLE %s OWNER TO %I;', oid::regclass, current_user)
-        FROM pg_class WHERE oid = to_regclass(?) AND NOT pg_has_role(relowner, 'USAGE')
-        """,
-        quoteIdentifier(table));
-  }
-
-  private void requireFreeIndexNames(TableName table, ViewTable view) throws SQLException {
-    for (ViewTable.Index index : view.indexes()) {
-      String name = index.name();
-      if (name != null && !Indexes.exists(session, table, name)) {
-        TableName place = new TableName(table.schema(), name);
-        Optional<String> occupant = ownership.occupant(place).filter(kind -> !kind.equals("type"));
-        if (occupant.isPresent()) {
-          throw new FreshetException(
-              ErrorCode.TABLE_NOT_OURS,
-              "the target's %s %s has the name of an index of view %s"
-                  .formatted(occupant.get(), place, view.name()),
-              "Give the index another name, or drop or rename that " + occupant.get() + ".");
-        }
+  private static void requireOwnColumns(ViewTable view) {
+    for (Column column : view.columns()) {
+      String name = column.name();
+      if (name.equals(Layout.HASH_COLUMN)
+          || (view.keepDeltasMillis() > 0 && DeltaTable.OWN_NAMES.contains(name))) {
+        throw badView(
+            "view %s has a column %s, a name that Freshet keeps for itself"
+                .formatted(view.name(), name),
+            "Leave the column out, or give it another name with AS.");
       }
     }
   }
 
-  private void needSchema(String schema, String... privileges) throws SQLException {
+  private static FreshetException badView(String message, String fix) {
+    return new FreshetException(ErrorCode.BAD_VIEWS_FILE, message, fix);
+  }
+
+  private void requireFreeName(TableName table, ViewTable view, ViewTable.Index index)
+      throws SQLException {
+    String name = index.name();
+    if (name != null && !Indexes.exists(session, table, name)) {
+      TableName place = new TableName(table.schema(), name);
+      Optional<String> occupant = ownership.occupant(place).filter(kind -> !kind.equals("type"));
+      if (occupant.isPresent()) {
+        throw new FreshetException(
+            ErrorCode.TABLE_NOT_OURS,
+            "the target's %s %s has the name of an index of view %s"
+                .formatted(occupant.get(), place, view.name()),
+            "Give the index another name, or drop or rename that " + occupant.get() + ".");
+      }
+    }
+  }
+
+  /** Returns false if the schema is there and we lack one of the privileges. */
+  private boolean needSchema(String schema, String... privileges) throws SQLException {
     need(
         "create the schema " + schema,
         """
@@ -141,7 +192,7 @@ final class Preflight {
           AND NOT has_database_privilege(current_database(), 'CREATE')
         """,
         schema);
-    need(
+    return need(
         "keep tables in the schema " + schema,
         """
         SELECT format('GRANT USAGE, CREATE ON SCHEMA %I TO %I;', nspname, current_user)
@@ -166,19 +217,11 @@ final class Preflight {
         (Object) Bookkeeping.TABLES.toArray(String[]::new));
   }
 
-  private void need(String purpose, String missingGrants, Object... parameters)
+  /** Notes the statements that a query gives, and returns whether there were none. */
+  private boolean need(String purpose, String missingGrants, Object... parameters)
       throws SQLException {
-    for (String grant : session.strings(missingGrants, parameters)) {
-      grants.putIfAbsent(grant, purpose);
-    }
-  }
-
-  private void requireGrants() {
-    if (!grants.isEmpty()) {
-      throw new FreshetException(
-          ErrorCode.PRIVILEGE_MISSING,
-          "Freshet's role in the target needs to " + String.join(", and to ", grants.values()),
-          String.join("\n", grants.keySet()));
-    }
+    List<String> missing = session.strings(missingGrants, parameters);
+    missing.forEach(grant -> grants.putIfAbsent(grant, purpose));
+    return missing.isEmpty();
   }
 }

@@ -1,5 +1,7 @@
 package io.freshet.postgres.target;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.ViewRefusedException;
 import java.sql.SQLException;
@@ -14,6 +16,7 @@ final class Refusal extends RuntimeException {
   private static final Pattern OF_THE_TARGET = Pattern.compile("(08|25|28|40|53|57|58|XX).*");
 
   static final String LOCKED = "55P03";
+  static final String DEPENDED_ON = "2BP01";
   static final String NO_TABLE = "42P01";
 
   private static final int LONGEST_DETAIL = 300;
@@ -44,8 +47,7 @@ final class Refusal extends RuntimeException {
         switch (state) {
           case LOCKED ->
               new Refusal(
-                  "is locked by another session, which did not let go within %d seconds"
-                      .formatted(TargetSession.LOCK_SECONDS),
+                  "is locked by another session",
                   "Let that session finish, or end it: pg_locks shows it. Freshet tries again by itself.");
           case "22P05" ->
               new Refusal(
@@ -55,9 +57,9 @@ final class Refusal extends RuntimeException {
           case "42703" -> tampered("was altered: " + words);
           case "42501" ->
               new Refusal("cannot be written: " + words, "Grant that privilege to Freshet's role.");
-          case "2BP01", "0A000" ->
+          case DEPENDED_ON, "0A000" ->
               new Refusal(
-                  "cannot take its new shape: " + words,
+                  "cannot be reshaped or truncated: " + words,
                   "Drop what depends on the table, and create it again once the view is live.");
           default ->
               new Refusal(
@@ -65,6 +67,21 @@ final class Refusal extends RuntimeException {
                   "Change or drop the index, constraint, trigger or type that objects, or mend"
                       + " the rows at the source.");
         };
+    refusal.initCause(error);
+    return Optional.of(refusal);
+  }
+
+  /** As {@link #of(SQLException)}, for an error of a CREATE INDEX of the views file. */
+  static Optional<Refusal> ofIndex(SQLException error, String index) {
+    Optional<Refusal> general = of(error);
+    if (general.isEmpty() || LOCKED.equals(error.getSQLState())) {
+      return general;
+    }
+    ServerErrorMessage server = requireNonNull(((PSQLException) error).getServerErrorMessage());
+    Refusal refusal =
+        new Refusal(
+            "cannot get the index " + index + ": " + server.getMessage() + detail(server),
+            "Correct or remove that CREATE INDEX, or give the target what the index needs.");
     refusal.initCause(error);
     return Optional.of(refusal);
   }

@@ -66,9 +66,13 @@ final class Staging {
   /** Drops the tables that {@link #clear} had to leave. */
   void dropEmpty() throws SQLException {
     for (long generation : generations()) {
-      if (!hasRows(generation)) {
-        tryDrop(generation);
-      }
+      session.attempt(
+          () -> {
+            session.execute("LOCK " + table(generation) + " IN ACCESS SHARE MODE NOWAIT");
+            if (!hasRows(generation)) {
+              tryDrop(generation);
+            }
+          });
     }
   }
 
@@ -169,6 +173,6 @@ final class Staging {
   }
 
   private static String each(Layout layout, IntFunction<String> text) {
-    return ", " + Layout.list(layout.cells(), text);
+    return Layout.following(layout.cells(), text);
   }
 }

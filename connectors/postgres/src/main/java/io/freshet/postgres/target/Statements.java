@@ -25,13 +25,18 @@ final class Statements {
 
   /** A relation made of one text[] parameter for the weights, and one for each of these cells. */
   static String parameters(List<Integer> cells) {
-    return "unnest(?::bigint[]%s) AS d(weight, %s)"
-        .formatted(", ?".repeat(cells.size()), Layout.list(cells, cell -> "c" + cell));
+    return "unnest(?::bigint[]%s) AS d(weight%s)"
+        .formatted(", ?".repeat(cells.size()), Layout.following(cells, cell -> "c" + cell));
   }
 
   /** Inserts each row as often as its weight says. */
   String insert(String rows) {
-    return "INSERT INTO %s (%s) SELECT %s FROM %s, generate_series(1, d.weight)"
+    return insertOnce(rows + ", generate_series(1, d.weight)");
+  }
+
+  /** Inserts each row once, whatever its weight. */
+  String insertOnce(String rows) {
+    return "INSERT INTO %s (%s) SELECT %s FROM %s"
         .formatted(
             table,
             Layout.list(layout.cells(), layout::column),
@@ -57,10 +62,27 @@ final class Statements {
         .formatted(table, sameKey(), limit);
   }
 
+  /**
+   * Gives each row the hash that a sum has for its values. Not every type has equality: texts do.
+   */
+  String rehash(String sum) {
+    return """
+        UPDATE ONLY %s AS t SET %2$s = d.c%3$d FROM %4$s AS d
+        WHERE ROW(%5$s)::text = ROW(%6$s)::text COLLATE "C" AND t.%2$s IS DISTINCT FROM d.c%3$d
+        """
+        .formatted(
+            table,
+            Layout.HASH_COLUMN,
+            layout.lookup().get(0),
+            sum,
+            Layout.list(layout.identity(), cell -> "t." + layout.column(cell)),
+            Layout.list(layout.identity(), cell -> "d.c" + cell));
+  }
+
   /** Deletes the rows that a sum lacks: judged by their key alone, or by all their values. */
   String deleteStrangers(String sum, boolean byKey) {
-    return "DELETE FROM ONLY %s AS t WHERE NOT EXISTS (SELECT FROM %s AS d WHERE %s)"
-        .formatted(table, sum, byKey ? sameKey() : sameKey() + " AND " + sameValues());
+    return "DELETE FROM ONLY %s AS t WHERE NOT EXISTS (SELECT FROM %s AS d WHERE %s AND %s)"
+        .formatted(table, sum, sameKey(), sameValues(byKey ? layout.identity() : layout.cells()));
   }
 
   /** Deletes the copies of a row beyond its weight in a sum, first those whose values are wrong. */
@@ -75,7 +97,7 @@ final class Statements {
         .formatted(
             table,
             Layout.list(layout.lookup(), cell -> "t." + layout.column(cell)),
-            sameValues(),
+            sameValues(layout.cells()),
             sum,
             sameKey());
   }
@@ -83,7 +105,7 @@ final class Statements {
   /** Overwrites the rows whose values differ from those that a sum has for their key. */
   String updateDiffering(String sum) {
     return "UPDATE ONLY %s AS t SET %s FROM %s AS d WHERE %s AND NOT %s"
-        .formatted(table, assignments(), sum, sameKey(), sameValues());
+        .formatted(table, assignments(), sum, sameKey(), sameValues(layout.cells()));
   }
 
   /** Inserts the copies of a row that are short of its weight in a sum. */
@@ -122,10 +144,10 @@ final class Statements {
   }
 
   /** Binary equality, which every type has, and which tells 1.0 from 1.00. */
-  private String sameValues() {
+  private String sameValues(List<Integer> cells) {
     return "record_image_eq(ROW(%s), ROW(%s))"
         .formatted(
-            Layout.list(layout.cells(), cell -> "t." + layout.column(cell)),
-            Layout.list(layout.cells(), cell -> "d.c" + cell));
+            Layout.list(cells, cell -> "t." + layout.column(cell)),
+            Layout.list(cells, cell -> "d.c" + cell));
   }
 }

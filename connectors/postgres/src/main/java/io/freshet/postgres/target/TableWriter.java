@@ -13,6 +13,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,7 @@ final class TableWriter {
   private final TargetSession session;
   private final Layout layout;
   private final Guard guard;
+  private final Optional<DeltaTable> deltaTable;
   private final List<TargetColumn> columns;
   private final Statements statements;
   private final String delete;
@@ -41,6 +44,10 @@ final class TableWriter {
     this.layout = layout;
     TableName table = ownership.place(layout.view().name());
     guard = ownership.guard(table, layout.view());
+    deltaTable =
+        layout.view().keepDeltasMillis() > 0
+            ? Optional.of(new DeltaTable(session, ownership, table, layout))
+            : Optional.empty();
     guard();
     Map<String, TargetColumn> byName = new HashMap<>();
     TargetColumn.of(session, quoteIdentifier(table))
@@ -60,7 +67,7 @@ final class TableWriter {
   }
 
   /** Deletes go first, so that no unique index sees a key twice. */
-  Written apply(List<WeightedRow> deltas) throws SQLException {
+  Written apply(List<WeightedRow> deltas, DeltaTable.Stamp stamp) throws SQLException {
     List<WeightedRow> deletes = new ArrayList<>();
     List<WeightedRow> updates = new ArrayList<>();
     List<WeightedRow> inserts = new ArrayList<>();
@@ -81,20 +88,29 @@ final class TableWriter {
     deletes.addAll(leaving.values());
 
     Trip trip = new Trip();
-    trip.add(delete, layout.lookup(), deletes);
-    trip.add(update, layout.cells(), updates);
-    trip.add(insert, layout.cells(), inserts);
+    trip.add(delete, layout.lookup(), deletes, List.of(), TableWriter::count);
+    trip.add(update, layout.cells(), updates, List.of(), TableWriter::count);
+    trip.add(insert, layout.cells(), inserts, List.of(), TableWriter::count);
+    if (deltaTable.isPresent()) {
+      String keep = deltaTable.get().insert(Statements.parameters(layout.viewCells()), columns);
+      trip.add(keep, layout.viewCells(), deltas, stamp.parameters(), List::size);
+    }
     trip.send();
     return new Written(count(inserts) + updates.size(), count(deletes) + updates.size());
   }
 
-  Written applyStaged(Staging staging, long generation) throws SQLException {
+  Written applyStaged(Staging staging, long generation, DeltaTable.Stamp stamp)
+      throws SQLException {
     guard();
     String sum = staging.sum(generation, layout, columns, updating);
     long deleted = write(statements::delete, sum, "weight < 0 AND NOT paired");
     long updated = updating ? write(statements::update, sum, "weight > 0 AND paired") : 0;
     long inserted = write(statements::insert, sum, "weight > 0 AND NOT paired");
     guard();
+    if (deltaTable.isPresent()) {
+      session.update(deltaTable.get().insert(sum + " AS d", columns), stamp.parameters().toArray());
+      deltaTable.get().guard().check(session);
+    }
     return new Written(inserted + updated, deleted + updated);
   }
 
@@ -143,14 +159,26 @@ final class TableWriter {
     }
   }
 
-  /** Statements that share a round trip. The guard goes last, when they have locked the table. */
+  /** Statements that share a round trip. The guards go last, when the tables are locked. */
   private final class Trip {
     private final StringBuilder sql = new StringBuilder();
     private final List<Object> parameters = new ArrayList<>();
     private final List<Long> expected = new ArrayList<>();
     private long bytes;
 
-    void add(String statement, List<Integer> cells, List<WeightedRow> rows) throws SQLException {
+    /**
+     * Adds a statement for as many runs of the rows as their size takes.
+     *
+     * @param last the parameters that follow those of the rows
+     * @param effect how many rows of its table the statement must write for a run
+     */
+    void add(
+        String statement,
+        List<Integer> cells,
+        List<WeightedRow> rows,
+        List<Object> last,
+        ToLongFunction<List<WeightedRow>> effect)
+        throws SQLException {
       int end = 0;
       while (end < rows.size()) {
         if (bytes >= TRIP_BYTES) {
@@ -161,13 +189,14 @@ final class TableWriter {
           bytes += rows.get(end++).row().footprint();
         }
         bind(statement, cells, rows.subList(start, end));
+        parameters.addAll(last);
+        expected.add(effect.applyAsLong(rows.subList(start, end)));
       }
     }
 
     private void bind(String statement, List<Integer> cells, List<WeightedRow> rows) {
       sql.append(statement).append(";\n");
       long[] weights = rows.stream().mapToLong(WeightedRow::weight).toArray();
-      expected.add(count(rows));
       parameters.add(weights);
       for (int cell : cells) {
         @Nullable String[] texts = new String[rows.size()];
@@ -179,15 +208,25 @@ final class TableWriter {
     }
 
     void send() throws SQLException {
+      Optional<Guard> deltaGuard = deltaTable.map(DeltaTable::guard);
+      sql.append(Guard.QUERY);
       parameters.addAll(guard.parameters());
+      if (deltaGuard.isPresent()) {
+        sql.append(";\n").append(Guard.QUERY);
+        parameters.addAll(deltaGuard.get().parameters());
+      }
       long[] written = new long[expected.size()];
-      try (PreparedStatement statement = session.prepare(sql + Guard.QUERY, parameters)) {
+      try (PreparedStatement statement = session.prepare(sql.toString(), parameters)) {
         statement.execute();
         for (int i = 0; i < written.length; i++) {
           written[i] = statement.getLargeUpdateCount();
           statement.getMoreResults();
         }
-        adapt(Guard.read(statement.getResultSet()));
+        adapt(guard.read(statement.getResultSet()));
+        if (deltaGuard.isPresent()) {
+          statement.getMoreResults();
+          deltaGuard.get().read(statement.getResultSet());
+        }
       }
       for (int i = 0; i < written.length; i++) {
         requireAll(expected.get(i), written[i]);

@@ -3,10 +3,12 @@ package io.freshet.postgres.target;
 import io.freshet.core.catalog.Column;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
+import io.freshet.postgres.Connections;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,14 @@ import org.jspecify.annotations.Nullable;
  * @param collation quoted; null for the type's own
  */
 record TargetColumn(String name, String type, @Nullable String collation) {
+  static final TargetColumn HASH = new TargetColumn(Layout.HASH_COLUMN, "uuid", null);
+
+  static String createTable(String table, List<TargetColumn> columns) {
+    return columns.stream()
+        .map(column -> Connections.quoteIdentifier(column.name()) + " " + column.definition())
+        .collect(Collectors.joining(", ", "CREATE TABLE " + table + " (", ")"));
+  }
+
   /** What follows the name in CREATE TABLE. */
   String definition() {
     return collation == null ? type : type + " COLLATE " + collation;
@@ -34,23 +44,33 @@ record TargetColumn(String name, String type, @Nullable String collation) {
         table);
   }
 
-  /** A column for each cell, as near to the source's as this target allows. */
+  /**
+   * A column for each cell, as near to the source's as this target allows, and as {@link #of} would
+   * give it.
+   */
   static List<TargetColumn> wanted(TargetSession session, Layout layout) throws SQLException {
     List<TargetColumn> columns = new ArrayList<>();
     for (Column column : layout.view().columns()) {
       Type type = column.type();
       Type element = Objects.requireNonNullElse(type.element(), type);
       String fallback = type.element() == null ? "text" : "text[]";
+      String name = element.builtIn() || has(session, element) ? type.sql() : fallback;
       columns.add(
           new TargetColumn(
               column.name(),
-              element.builtIn() || has(session, element) ? type.sql() : fallback,
-              collation(session, element.collation())));
+              spelled(session, name),
+              collation(session, element.collation(), name)));
     }
     if (layout.hashed()) {
-      columns.add(new TargetColumn(Layout.HASH_COLUMN, "uuid", null));
+      columns.add(HASH);
     }
     return columns;
+  }
+
+  /** Before version 17, only a plan tells the catalog's spelling of a type with its modifiers. */
+  private static String spelled(TargetSession session, String type) throws SQLException {
+    String output = session.strings("EXPLAIN (VERBOSE, COSTS OFF) SELECT NULL::" + type).get(1);
+    return output.substring(output.indexOf("::") + 2);
   }
 
   /** An enum of the same name is of no use if it lacks a label. */
@@ -59,6 +79,7 @@ record TargetColumn(String name, String type, @Nullable String collation) {
         """
         SELECT FROM pg_type t
         WHERE oid = to_regtype(?) AND has_type_privilege(oid, 'USAGE') AND (typtype = 'e') = ?
+          AND typtype <> 'd'
           AND ? <@ ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid)
         """,
         type.name(),
@@ -66,8 +87,8 @@ record TargetColumn(String name, String type, @Nullable String collation) {
         type.labels().toArray(String[]::new));
   }
 
-  private static @Nullable String collation(TargetSession session, @Nullable Collation collation)
-      throws SQLException {
+  private static @Nullable String collation(
+      TargetSession session, @Nullable Collation collation, String type) throws SQLException {
     if (collation == null || collation.name().equals("default")) {
       return null;
     }
@@ -78,11 +99,13 @@ record TargetColumn(String name, String type, @Nullable String collation) {
             WHERE collname = ?::name AND collisdeterministic = ?
               AND collencoding IN (-1, pg_char_to_encoding(getdatabaseencoding()))
               AND has_schema_privilege(collnamespace, 'USAGE')
+              AND oid <> (SELECT typcollation FROM pg_type WHERE oid = to_regtype(?))
             ORDER BY pg_collation_is_visible(oid) DESC, oid
             """,
             row -> row.getString(1),
             collation.name(),
-            collation.deterministic())
+            collation.deterministic(),
+            type)
         .orElse(null);
   }
 }

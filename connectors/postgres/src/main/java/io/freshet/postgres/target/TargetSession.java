@@ -33,10 +33,8 @@ final class TargetSession implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(TargetSession.class);
 
-  /** How long a write waits for a lock. It outlasts the second after which autovacuum gives way. */
-  static final int LOCK_SECONDS = 3;
-
-  private static final String LIMIT_LOCK_WAITS = "SET lock_timeout = '" + LOCK_SECONDS + "s'";
+  /** The limit outlasts the second after which autovacuum gives way. */
+  private static final String LIMIT_LOCK_WAITS = "SET lock_timeout = '3s'";
 
   private final Connections connections;
   private final Connection connection;
@@ -114,6 +112,23 @@ final class TargetSession implements AutoCloseable {
     }
     execute("RELEASE attempt");
     return true;
+  }
+
+  /** Runs a task whose {@link Refusal} undoes just that task, and leaves the transaction usable. */
+  <T> T contained(Task<T> task) throws SQLException {
+    execute("SAVEPOINT contained");
+    Refusal refusal;
+    try {
+      T result = task.run();
+      execute("RELEASE contained");
+      return result;
+    } catch (SQLException e) {
+      refusal = Refusal.of(e).orElseThrow(() -> e);
+    } catch (Refusal e) {
+      refusal = e;
+    }
+    execute("ROLLBACK TO contained; RELEASE contained");
+    throw refusal;
   }
 
   /** False if a table was replaced, truncated or rewritten after the transaction's snapshot. */

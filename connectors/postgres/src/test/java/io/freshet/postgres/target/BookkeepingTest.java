@@ -9,6 +9,10 @@ import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
+import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.Method;
+import io.freshet.core.refresh.RefreshRecord;
+import io.freshet.core.refresh.Timing;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.Target;
@@ -19,9 +23,12 @@ import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewState;
 import io.freshet.core.target.ViewTable;
 import io.freshet.core.value.Type;
+import io.freshet.testing.PostgresServer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -118,6 +125,91 @@ class BookkeepingTest extends TargetFixture {
     }
     apply(generation, row(1, 1L));
     assertThat(lines("TABLE v")).containsExactly("1");
+  }
+
+  @Test
+  void connectsOnlyWhenUsedAndIsNamedWithoutItsLogin() {
+    String address = PostgresServer.shared().address() + "/absent";
+    try (Target absent =
+        new PostgresTarget(new DatabaseUrl("postgres://postgres:postgres@" + address), "p")) {
+      assertThat(absent.label()).isEqualTo(address);
+      assertThat(absent.diagnose(List.of()))
+          .extracting(FreshetException::code)
+          .containsExactly(ErrorCode.DATABASE_UNREACHABLE);
+    }
+  }
+
+  @Test
+  void diagnoseFindsEveryFault() {
+    database.execute("CREATE TABLE v (); CREATE TABLE delta_v (); CREATE TABLE taken ()");
+    List<ViewTable> views =
+        List.of(
+            with(named(null, "v", new ViewTable.Index("taken", false, "(id)")), false, 1).table(),
+            with(named(null, "absent"), true, 0).table(),
+            with(named(null, "n".repeat(60)), false, 1).table(),
+            named("_freshet", "w").table(),
+            named(null, "fine").table());
+    assertThat(target.diagnose(views))
+        .extracting(FreshetException::code)
+        .containsExactly(
+            ErrorCode.TABLE_NOT_OURS,
+            ErrorCode.TABLE_NOT_OURS,
+            ErrorCode.TABLE_NOT_OURS,
+            ErrorCode.PREBUILT_MISFIT,
+            ErrorCode.BAD_VIEWS_FILE,
+            ErrorCode.BAD_VIEWS_FILE);
+  }
+
+  @Test
+  void trackingAgainStartsAGenerationOver() {
+    Generation generation = named(null, "v");
+    publish(generation, row(1, 1L, "a"));
+    commit(transaction -> transaction.stage(generation, List.of(row(1, 2L, "b"))));
+    Set<Long> ids = Set.of(generation.id());
+    assertThat(target.state(0))
+        .contains(new TargetState(checkpoint, List.of(generation), ids, ids, List.of()));
+    commit(transaction -> transaction.track(generation));
+    assertThat(target.state(0))
+        .contains(new TargetState(checkpoint, List.of(generation), Set.of(), Set.of(), List.of()));
+  }
+
+  @Test
+  void registerSaysWhichViewsAreKeptAndHow() {
+    Generation v = named(null, "v");
+    ViewName w = new ViewName("s", "w");
+    Group hourly = new Group("hourly", Method.COMPLETE, Timing.every(Duration.ofHours(1)));
+    String query = "SELECT name, state, group_name, method, timing FROM _freshet.views ORDER BY 1";
+    target.register(Map.of(v.table().name(), Group.DEFAULT, w, hourly));
+    commit(transaction -> transaction.record(List.of(live(v))));
+    target.register(Map.of(v.table().name(), hourly));
+    assertThat(lines(query))
+        .containsExactly(
+            "v|live|hourly|complete|EVERY '1 hour'", "w|orphaned|hourly|complete|EVERY '1 hour'");
+    target.register(Map.of(w, Group.DEFAULT));
+    assertThat(lines(query))
+        .containsExactly(
+            "v|orphaned|hourly|complete|EVERY '1 hour'", "w|loading|default|fast|ON COMMIT");
+  }
+
+  @Test
+  void theHistoryKeepsEachViewsLastHundredEntries() {
+    List<RefreshRecord> entries = new ArrayList<>(List.of(refresh("w", 7, "it's\0")));
+    for (int i = 0; i < 130; i++) {
+      entries.add(refresh("v", i, null));
+    }
+    commit(transaction -> transaction.log(entries));
+    assertThat(
+            lines(
+                "SELECT count(*), min(rows_inserted) FROM _freshet.refresh_history WHERE name = 'v'"))
+        .containsExactly("100|30");
+    assertThat(
+            lines(
+                """
+        SELECT group_name, method, reason, finished_at - started_at, rows_inserted, rows_deleted,
+          compute_ms, stage_ms, apply_ms, error
+        FROM _freshet.refresh_history WHERE name = 'w'
+        """))
+        .containsExactly("default|fast|asked|00:00:09|7|1|2|3|4|it's\\u0000");
   }
 
   @Test
@@ -268,8 +360,9 @@ class BookkeepingTest extends TargetFixture {
       limited.check(List.of(generation.table()));
       limited.reset(checkpoint);
       try (TargetTransaction transaction = limited.begin(checkpoint, next())) {
-        transaction.stage(generation, List.of(row(1, 1L)));
-        transaction.publish(generation, Instant.EPOCH, false);
+        fill(transaction, generation, false, row(1, 1L));
+        transaction.record(List.of(live(generation)));
+        transaction.log(List.of(refresh("v", 1, null)));
         transaction.commit();
       }
     }

@@ -3,10 +3,12 @@ package io.freshet.postgres.target;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.core.catalog.Column;
+import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
+import io.freshet.core.target.Written;
 import io.freshet.core.value.ArrayValue;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
@@ -19,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PublishTest extends TargetFixture {
-  private static final Type MOOD =
+  static final Type MOOD =
       new Type(Type.Kind.ENUM, "public.mood", List.of(), null, List.of("sad", "glad"), null, false);
 
   @Test
@@ -86,6 +88,109 @@ class PublishTest extends TargetFixture {
       assertThat(lines("SELECT id, name FROM v ORDER BY 1")).containsExactly("1|a", "2|b", "3|c");
       assertThat(database.value("SELECT xmin FROM v WHERE id = 1")).isEqualTo(untouched);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "INSERT INTO v SELECT 7, 'x', NULL",
+        "INSERT INTO v SELECT 1, 'a', NULL",
+        "INSERT INTO v SELECT 1, 'a', gen_random_uuid()",
+        "INSERT INTO v SELECT 7, 'x', _freshet_hash FROM v",
+        "INSERT INTO v SELECT 7, name, _freshet_hash FROM v",
+        "INSERT INTO v TABLE v",
+        "UPDATE v SET id = 3 - id",
+        "UPDATE v SET _freshet_hash = NULL",
+        "ALTER TABLE v DROP _freshet_hash",
+        "ALTER TABLE v ADD mine int",
+        "TRUNCATE v"
+      })
+  void mendsRowsWhateverTheirHash(String tampering) {
+    for (List<Integer> key : List.of(List.of(1), List.<Integer>of())) {
+      Generation generation = view(key, ID, NAME);
+      WeightedRow[] rows = {row(1, 1L, "a"), row(1, 2L, "b")};
+      publish(generation, rows);
+      if (!key.isEmpty()) {
+        database.execute(
+            "ALTER TABLE v DROP CONSTRAINT "
+                + indexes().get(0)
+                + ", ALTER _freshet_hash DROP NOT NULL");
+      }
+      database.execute(tampering);
+      publish(generation, rows);
+      assertThat(lines("SELECT id, name FROM v ORDER BY 1")).containsExactly("1|a", "2|b");
+      assertThat(indexes()).hasSize(1);
+      apply(generation, row(-1, 1L, "a"), row(-1, 2L, "b"));
+      assertThat(lines("TABLE v")).isEmpty();
+    }
+  }
+
+  @Test
+  void aRefreshOfAnUnchangedViewTakesOnlyAWritersLock() {
+    Generation generation =
+        with(
+            view(
+                List.of(),
+                ID,
+                new Column(
+                    "a",
+                    Type.arrayOf(Type.VARCHAR.withModifiers(List.of(3)).withCollation(Collation.C)),
+                    true),
+                new Column("b", Type.TIMESTAMPTZ.withModifiers(List.of(3)), true),
+                new Column("c", Type.CHAR.withModifiers(List.of(2)), true),
+                new Column("d", Type.CHAR, true),
+                new Column("e", Type.of(Type.Kind.TEXT, "name").withCollation(Collation.C), true),
+                new Column("f", Type.INTERVAL.withModifiers(List.of(2)), true),
+                new Column("g", Type.of(Type.Kind.OPAQUE, "bit").withModifiers(List.of(3)), true),
+                new Column("h", Type.of(Type.Kind.OPAQUE, "\"bit\""), true),
+                new Column("i", Type.NUMERIC.withModifiers(List.of(5)), true)),
+            false,
+            1);
+    publish(generation);
+    database.execute("BEGIN; LOCK v, delta_v IN SHARE UPDATE EXCLUSIVE MODE");
+    assertThat(publish(generation, new WeightedRow(Row.of(new Object[10]), 1)))
+        .isEqualTo(new Written(1, 0));
+    database.execute("COMMIT");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "USING btree (lower(name))",
+        "USING btree (id) WHERE (name ~~ '%?'::text)",
+        "USING btree (id) INCLUDE (name)",
+        "USING gin (to_tsvector('simple'::regconfig, name))",
+        "USING brin (id) WITH (pages_per_range='4')",
+        "USING hash (name)"
+      })
+  void anIndexOfAnyKindPassesThrough(String definition) {
+    Generation generation = named(null, "v", new ViewTable.Index("mine", false, definition));
+    publish(generation, row(1, 1L, "a"));
+    apply(generation, row(-1, 1L, "a"), row(1, 1L, "b"));
+    assertThat(database.value("SELECT pg_get_indexdef('mine'::regclass)"))
+        .isEqualTo("CREATE INDEX mine ON public.v " + definition);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      (nope)              | column "nope" does not exist
+      USING gin (id)      | data type integer has no default operator class
+      (name)              | could not create unique index "mine" (Key (name)=(a) is duplicated.)
+      ((random() * id))   | functions in index expression must be marked IMMUTABLE
+      (id) nonsense       | syntax error
+      """)
+  void aBadIndexRefusesItsViewAndLeavesTheOldRows(String definition, String words) {
+    publish(named(null, "v"), row(1, 1L, "old"));
+    Generation bad =
+        named(null, "v", new ViewTable.Index("mine", definition.equals("(name)"), definition));
+    assertRefused(
+        bad,
+        "cannot get the index mine " + definition + ": " + words,
+        () -> publish(bad, row(1, 1L, "a"), row(1, 2L, "a")));
+    assertThat(lines("TABLE v")).containsExactly("1|old");
   }
 
   @Test

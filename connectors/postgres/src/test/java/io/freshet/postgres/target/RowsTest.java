@@ -10,6 +10,7 @@ import io.freshet.core.row.RowSum;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.TargetTransaction;
+import io.freshet.core.target.Written;
 import io.freshet.core.value.ArrayValue;
 import io.freshet.core.value.Bytes;
 import io.freshet.core.value.Type;
@@ -45,7 +46,7 @@ class RowsTest extends TargetFixture {
     database.execute(
         "SET client_min_messages = error; CREATE PUBLICATION everything FOR ALL TABLES");
     Random random = new Random(lookup.hashCode());
-    Generation generation = shaped(lookup);
+    Generation generation = with(shaped(lookup), false, 60_000);
     publish(generation);
     List<WeightedRow> shown = List.of();
     for (int round = 0; round < 45; round++) {
@@ -65,7 +66,7 @@ class RowsTest extends TargetFixture {
               if (route == 1) {
                 transaction.applyStaged(generation, Instant.EPOCH);
               } else {
-                transaction.publish(generation, Instant.EPOCH, false);
+                transaction.publish(generation, Instant.EPOCH, random.nextBoolean());
               }
             });
       }
@@ -78,6 +79,15 @@ class RowsTest extends TargetFixture {
       }
       assertThat(lines("SELECT id, name, amount FROM v"))
           .as("round %d", round)
+          .containsExactlyInAnyOrderElementsOf(expected);
+      assertThat(
+              lines(
+                  """
+          SELECT id, name, amount FROM (
+            SELECT id, name, amount::text, sum(_freshet_multiplicity) FROM delta_v GROUP BY 1, 2, 3
+          ) AS sums, generate_series(1, abs(sum))
+          """))
+          .as("deltas of round %d", round)
           .containsExactlyInAnyOrderElementsOf(expected);
       assertThat(target.state(0).orElseThrow().staged()).isEmpty();
     }
@@ -131,7 +141,7 @@ class RowsTest extends TargetFixture {
 
   @Test
   void aViewMayHaveNoColumns() {
-    Generation generation = view(List.of());
+    Generation generation = with(view(List.of()), false, 1);
     publish(generation, row(3));
     apply(generation, row(-1));
     assertThat(database.value("SELECT count(*) FROM v")).isEqualTo("2");
@@ -260,6 +270,45 @@ class RowsTest extends TargetFixture {
     database.execute(sql);
     assertRefused(generation, words, () -> apply(generation, row(1, 2L, "a", ONE)));
     assertThat(target.state(0).orElseThrow().checkpoint()).isEqualTo(checkpoint);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"own key", "hashed key", "no key"})
+  void everyRouteCountsItsRows(String lookup) {
+    Generation generation = shaped(lookup);
+    assertThat(publish(generation, row(1, 1L, "a", ONE), row(1, 2L, "b", ONE)))
+        .isEqualTo(new Written(2, 0));
+    assertThat(
+            apply(generation, row(-1, 1L, "a", ONE), row(1, 1L, "a", null), row(1, 3L, "c", ONE)))
+        .isEqualTo(new Written(2, 1));
+    assertThat(
+            applyStaged(
+                generation, row(-1, 1L, "a", null), row(1, 1L, "a", ONE), row(-1, 3L, "c", ONE)))
+        .isEqualTo(new Written(1, 2));
+    WeightedRow[] rows = {row(1, 1L, "a", ONE), row(1, 2L, "b", null), row(1, 4L, "d", null)};
+    assertThat(publish(generation, rows)).isEqualTo(new Written(2, 1));
+    assertThat(publish(generation, rows)).isEqualTo(Written.NOTHING);
+    assertThat(write(transaction -> fill(transaction, generation, true, rows[0])))
+        .isEqualTo(new Written(1, 3));
+    assertThat(publish(view(List.of(), ID), row(2, 1L))).isEqualTo(new Written(2, 1));
+  }
+
+  @Test
+  void aLockedTableRefusesItsViewAlone() {
+    Generation locked = named(null, "v");
+    Generation free = named(null, "w");
+    publish(locked);
+    publish(free);
+    database.execute("BEGIN; CREATE INDEX ON v (name)");
+    assertRefused(locked, "is locked", () -> apply(locked, row(1, 1L, "a")));
+    commit(
+        transaction -> {
+          transaction.stage(locked, List.of(row(1, 1L, "a")));
+          transaction.apply(free, List.of(row(1, 2L, "b")), Instant.EPOCH);
+        });
+    database.execute("COMMIT");
+    applyStaged(locked);
+    assertThat(lines("TABLE v UNION ALL TABLE w")).containsExactly("1|a", "2|b");
   }
 
   @Test

@@ -7,6 +7,8 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Checkpoint;
@@ -14,14 +16,20 @@ import io.freshet.core.target.Generation;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewName;
+import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewRefusedException;
+import io.freshet.core.target.ViewState;
 import io.freshet.core.target.ViewTable;
+import io.freshet.core.target.Written;
 import io.freshet.core.value.Type;
 import io.freshet.testing.PostgresServer;
 import io.freshet.testing.TestDatabase;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
@@ -33,7 +41,7 @@ abstract class TargetFixture {
   static final Column NAME = new Column("name", Type.TEXT, true);
   static final Column AMOUNT = new Column("amount", Type.NUMERIC, true);
 
-  final TestDatabase database = PostgresServer.shared().createDatabase();
+  final TestDatabase database = createDatabase();
   final Target target = open("shop");
   Checkpoint checkpoint = new Checkpoint("one", 0, 0, 0, 0);
   private long generations;
@@ -49,6 +57,10 @@ abstract class TargetFixture {
     database.close();
   }
 
+  TestDatabase createDatabase() {
+    return PostgresServer.shared().createDatabase();
+  }
+
   final Target open(String pipeline) {
     return new PostgresTarget(new DatabaseUrl(database.url()), pipeline);
   }
@@ -59,8 +71,42 @@ abstract class TargetFixture {
         new ViewTable(new ViewName(null, "v"), List.of(columns), key, List.of(), false, 0));
   }
 
+  /** A new generation of a view of {@link #ID}, its key, and {@link #NAME}. */
+  Generation named(@Nullable String schema, String name, ViewTable.Index... indexes) {
+    return generation(
+        new ViewTable(
+            new ViewName(schema, name), List.of(ID, NAME), List.of(0), List.of(indexes), false, 0));
+  }
+
+  /** A new generation of the same view, with other clauses. */
+  Generation with(Generation generation, boolean prebuilt, long keepDeltasMillis) {
+    ViewTable view = generation.table();
+    return generation(
+        new ViewTable(
+            view.name(), view.columns(), view.key(), view.indexes(), prebuilt, keepDeltasMillis));
+  }
+
+  static ViewRecord live(Generation generation) {
+    return new ViewRecord(
+        generation.table().name(), ViewState.LIVE, generation.id(), 1, null, null, null);
+  }
+
+  static RefreshRecord refresh(String view, long inserted, @Nullable String error) {
+    return new RefreshRecord(
+        new ViewName(null, view),
+        Group.DEFAULT,
+        "asked",
+        Instant.EPOCH,
+        Instant.ofEpochSecond(9),
+        new Written(inserted, 1),
+        Duration.ofMillis(2),
+        Duration.ofMillis(3),
+        Duration.ofMillis(4),
+        error);
+  }
+
   Generation generation(ViewTable table) {
-    return new Generation(++generations, table, "");
+    return new Generation(++generations, table, "first fill");
   }
 
   Checkpoint next() {
@@ -80,17 +126,30 @@ abstract class TargetFixture {
     checkpoint = next();
   }
 
-  void publish(Generation generation, WeightedRow... rows) {
-    commit(
-        transaction -> {
-          transaction.track(generation);
-          transaction.stage(generation, List.of(rows));
-          transaction.publish(generation, Instant.EPOCH, false);
-        });
+  Written write(Function<TargetTransaction, Written> work) {
+    List<Written> written = new ArrayList<>();
+    commit(transaction -> written.add(work.apply(transaction)));
+    return written.get(0);
   }
 
-  void apply(Generation generation, WeightedRow... rows) {
-    commit(transaction -> transaction.apply(generation, List.of(rows), Instant.EPOCH));
+  static Written fill(
+      TargetTransaction transaction, Generation generation, boolean truncate, WeightedRow... rows) {
+    transaction.track(generation);
+    transaction.stage(generation, List.of(rows));
+    return transaction.publish(generation, Instant.EPOCH, truncate);
+  }
+
+  Written publish(Generation generation, WeightedRow... rows) {
+    return write(transaction -> fill(transaction, generation, false, rows));
+  }
+
+  Written apply(Generation generation, WeightedRow... rows) {
+    return write(transaction -> transaction.apply(generation, List.of(rows), Instant.EPOCH));
+  }
+
+  Written applyStaged(Generation generation, WeightedRow... rows) {
+    commit(transaction -> transaction.stage(generation, List.of(rows)));
+    return write(transaction -> transaction.applyStaged(generation, Instant.EPOCH));
   }
 
   static WeightedRow row(long weight, @Nullable Object... values) {
@@ -104,12 +163,21 @@ abstract class TargetFixture {
         .toList();
   }
 
+  List<String> indexes() {
+    return lines("SELECT indexname FROM pg_indexes WHERE tablename = 'v' ORDER BY 1");
+  }
+
   List<String> columns() {
+    return columns("v");
+  }
+
+  List<String> columns(String table) {
     return lines(
         """
         SELECT attname || ' ' || format_type(atttypid, atttypmod) FROM pg_attribute
-        WHERE attrelid = 'v'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
-        """);
+        WHERE attrelid = '%s'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+        """
+            .formatted(table));
   }
 
   static void assertRefused(Generation generation, String words, Runnable work) {
