@@ -108,7 +108,7 @@ class SplittingStoreTest {
         assertThat(Keys.toLong(cursor, shared)).isEqualTo(done + i);
         store.delete(cursor);
       }
-      assertThat(below.accesses).isLessThan(6 * piece);
+      assertThat(below.accesses).isLessThan(6L * piece);
     }
     assertThat(below.entries.size()).isZero();
   }
