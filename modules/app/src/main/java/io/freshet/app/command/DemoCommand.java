@@ -12,6 +12,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.ViewState;
 import io.freshet.pipeline.Parts;
+import io.freshet.pipeline.PipelineSettings;
 import io.freshet.pipeline.status.Monitor;
 import io.freshet.pipeline.status.Status;
 import java.io.IOException;
@@ -59,11 +60,13 @@ final class DemoCommand implements Subcommand {
           ErrorCode.BAD_USAGE, "--seconds is negative", "Give a number such as 10.");
     }
     int partitions = invocation.settings().partitions();
+    PipelineSettings.Bounds bounds = invocation.settings().bounds();
     HttpAddress http = address(invocation.settings());
-    invocation.shutdown().gracefully(() -> show(partitions, http, invocation));
+    invocation.shutdown().gracefully(() -> show(partitions, bounds, http, invocation));
   }
 
-  private void show(int partitions, HttpAddress http, Invocation invocation)
+  private void show(
+      int partitions, PipelineSettings.Bounds bounds, HttpAddress http, Invocation invocation)
       throws InterruptedException {
     Shutdown shutdown = invocation.shutdown();
     try (Parts parts = new Parts()) {
@@ -71,7 +74,7 @@ final class DemoCommand implements Subcommand {
       Shop shop = parts.add(Shop.open());
       LOG.info("Starting Kafka and the pipeline.");
       Running running =
-          Running.start(shop.pipeline(partitions), http, shop.views(), shutdown, parts);
+          Running.start(shop.pipeline(partitions, bounds), http, shop.views(), shutdown, parts);
       if (!awaitFirstLoad(running.monitor(), invocation)) {
         return;
       }

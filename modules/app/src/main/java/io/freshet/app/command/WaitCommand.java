@@ -2,14 +2,13 @@ package io.freshet.app.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.freshet.app.http.ApiClient;
+import io.freshet.app.settings.Amounts;
 import io.freshet.app.settings.Setting;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -18,9 +17,6 @@ import picocli.CommandLine.Parameters;
     name = "wait",
     description = "Returns once the views show all that the source has committed by now.")
 final class WaitCommand implements Subcommand {
-  private static final Pattern DURATION =
-      Pattern.compile("(\\d{1,6}(?:\\.\\d{1,3})?) ?(ms|s|m|min|h|)");
-
   @Parameters(paramLabel = "VIEW", description = "The views to wait for. Default: all.")
   private List<String> views = new ArrayList<>();
 
@@ -44,20 +40,12 @@ final class WaitCommand implements Subcommand {
   }
 
   private Duration timeout() {
-    Matcher parts = DURATION.matcher(timeout);
-    if (!parts.matches()) {
-      throw new FreshetException(
-          ErrorCode.BAD_USAGE,
-          "--timeout " + timeout + " is not a time",
-          "Give one such as 500ms, 90s, 5m or 1h.");
-    }
-    Duration unit =
-        switch (parts.group(2)) {
-          case "ms" -> Duration.ofMillis(1);
-          case "m", "min" -> Duration.ofMinutes(1);
-          case "h" -> Duration.ofHours(1);
-          default -> Duration.ofSeconds(1);
-        };
-    return Duration.ofMillis(Math.round(Double.parseDouble(parts.group(1)) * unit.toMillis()));
+    return Amounts.time(timeout)
+        .orElseThrow(
+            () ->
+                new FreshetException(
+                    ErrorCode.BAD_USAGE,
+                    "--timeout " + timeout + " is not a time",
+                    "Give one such as 500ms, 90s, 5m or 1h."));
   }
 }

@@ -71,7 +71,7 @@ public final class Shop implements AutoCloseable {
     }
   }
 
-  public PipelineSettings pipeline(int partitions) {
+  public PipelineSettings pipeline(int partitions, PipelineSettings.Bounds bounds) {
     return new PipelineSettings(
         "demo",
         new DatabaseUrl(url(SOURCE)),
@@ -80,7 +80,8 @@ public final class Shop implements AutoCloseable {
         Map.of(),
         folder.resolve("freshet-data"),
         partitions,
-        false);
+        false,
+        bounds);
   }
 
   public ViewsFile views() {

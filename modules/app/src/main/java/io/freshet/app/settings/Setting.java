@@ -18,6 +18,10 @@ public enum Setting {
       null,
       "false",
       "Run the ALTER TABLE ... REPLICA IDENTITY FULL that tables without a key need."),
+  MAX_REFRESHES("N", "4", "How many complete refreshes may run on the source at once."),
+  REFRESH_TIMEOUT("TIME", "1h", "How long one query of a complete refresh may run."),
+  MAX_LOG_SIZE(
+      "SIZE", "10GiB", "How much a log may grow while a reader stands still, before it is let go."),
   HTTP("HOST:PORT", "127.0.0.1:7710", "The address of the pipeline's API."),
   HTTP_TOKEN(
       "TOKEN",

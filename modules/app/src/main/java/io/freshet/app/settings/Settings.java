@@ -6,6 +6,7 @@ import io.freshet.core.error.FreshetException;
 import io.freshet.pipeline.PipelineSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,6 +26,11 @@ public final class Settings {
   private static final Set<String> ROLES = Set.of("capture", "compute", "sink");
   private static final Path DEFAULT_FILE = Path.of("freshet.yaml");
   private static final int MAX_PARTITIONS = 64;
+  private static final int MAX_REFRESHES = 64;
+
+  /** A server counts its timeout in 31 bits of milliseconds. */
+  private static final Duration MAX_REFRESH_TIMEOUT = Duration.ofHours(500);
+
   private static final int MAX_PORT = 65_535;
   private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,39}");
   private static final Pattern ADDRESS =
@@ -62,7 +68,8 @@ public final class Settings {
         kafka == null ? Map.of() : file.kafkaProperties(),
         dataDirectory(),
         partitions(),
-        truth(require(Setting.PREPARE_SOURCE)));
+        truth(require(Setting.PREPARE_SOURCE)),
+        bounds());
   }
 
   public DatabaseUrl source() {
@@ -80,13 +87,24 @@ public final class Settings {
   }
 
   public int partitions() {
-    Given given = require(Setting.PARTITIONS);
-    int count = given.value().matches("\\d{1,3}") ? Integer.parseInt(given.value()) : 0;
-    if (count < 1 || count > MAX_PARTITIONS) {
-      throw given.wrong(
-          "is not a number of partitions", "Give a number from 1 to " + MAX_PARTITIONS + ".");
-    }
-    return count;
+    return count(Setting.PARTITIONS, "partitions", MAX_PARTITIONS);
+  }
+
+  public PipelineSettings.Bounds bounds() {
+    Given timeout = require(Setting.REFRESH_TIMEOUT);
+    Given size = require(Setting.MAX_LOG_SIZE);
+    return new PipelineSettings.Bounds(
+        count(Setting.MAX_REFRESHES, "refreshes", MAX_REFRESHES),
+        Amounts.time(timeout.value())
+            .filter(time -> !time.isZero() && time.compareTo(MAX_REFRESH_TIMEOUT) <= 0)
+            .orElseThrow(
+                () ->
+                    timeout.wrong(
+                        "is not a time from 1ms to " + MAX_REFRESH_TIMEOUT.toHours() + "h",
+                        "Give one such as 90s, 5m or 1h.")),
+        Amounts.bytes(size.value())
+            .filter(bytes -> bytes > 0)
+            .orElseThrow(() -> size.wrong("is not a size", "Give one such as 512MiB or 10GiB.")));
   }
 
   public HttpAddress http() {
@@ -107,6 +125,15 @@ public final class Settings {
   /** Whether the user gave the setting in any way. */
   public boolean isGiven(Setting setting) {
     return find(setting) != null;
+  }
+
+  private int count(Setting setting, String things, int most) {
+    Given given = require(setting);
+    int count = given.value().matches("\\d{1,3}") ? Integer.parseInt(given.value()) : 0;
+    if (count < 1 || count > most) {
+      throw given.wrong("is not a number of " + things, "Give a number from 1 to " + most + ".");
+    }
+    return count;
   }
 
   private Path dataDirectory() {
