@@ -64,7 +64,7 @@ final class Elements {
       add(Row.of(json), 1);
       return;
     }
-    add(Row.of((long) kind.ordinal()), 1);
+    add(Row.of(kind.name()), 1);
     for (JsonText.Part part : JsonText.parts(json)) {
       Elements inner = new Elements();
       inner.addParts(part.json(), depth - 1);
