@@ -43,6 +43,7 @@ class PostgresSnapshot implements Snapshot {
 
   private @Nullable UserSettings settings;
   private volatile boolean busy;
+  private volatile boolean closed;
 
   /**
    * Imports a snapshot, whose exporter may end afterwards.
@@ -124,7 +125,7 @@ class PostgresSnapshot implements Snapshot {
                 return Optional.of(e.rejection);
               } catch (PSQLException e) {
                 // Whatever its code, it is the query's own error if the session outlives it.
-                if (e.getServerErrorMessage() == null) {
+                if (closed || e.getServerErrorMessage() == null) {
                   throw e;
                 }
                 return Optional.of(Descriptions.complaint(e, ""));
@@ -137,6 +138,7 @@ class PostgresSnapshot implements Snapshot {
 
   @Override
   public final void close() {
+    closed = true;
     if (busy) {
       Connections.cancel(connection);
     }
@@ -144,11 +146,7 @@ class PostgresSnapshot implements Snapshot {
   }
 
   final boolean isClosed() {
-    try {
-      return connection.isClosed();
-    } catch (SQLException e) {
-      return true;
-    }
+    return closed;
   }
 
   /**

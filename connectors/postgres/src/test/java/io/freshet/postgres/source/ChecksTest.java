@@ -1,7 +1,6 @@
 package io.freshet.postgres.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.freshet.core.catalog.Table;
 import io.freshet.core.connector.DatabaseUrl;
@@ -100,6 +99,31 @@ class ChecksTest extends SourceFixture {
     }
   }
 
+  @Test
+  void aDiagnosisGivesAnOrdinaryUserEveryFaultWithItsStatement() {
+    database.execute(
+        """
+        CREATE ROLE %1$s LOGIN PASSWORD '%2$s';
+        CREATE TABLE t (n int);
+        CREATE PUBLICATION %1$s
+        """
+            .formatted(name, PASSWORD));
+    try (Source guest = open(database.url(name, PASSWORD))) {
+      List<FreshetException> faults = guest.diagnose(tables("t"), false);
+      assertThat(faults.stream().map(fault -> fault.code() + " " + fault.fix().split("\n", 2)[1]))
+          .containsExactly(
+              "SOURCE_MISCONFIGURED DROP PUBLICATION \"" + name + "\";",
+              "PRIVILEGE_MISSING ALTER ROLE " + name + " REPLICATION;",
+              "PRIVILEGE_MISSING GRANT CREATE ON DATABASE " + database.name() + " TO " + name + ";",
+              "PRIVILEGE_MISSING GRANT SELECT ON public.t TO " + name + ";",
+              "PRIVILEGE_MISSING ALTER TABLE public.t OWNER TO " + name + ";",
+              "REPLICA_IDENTITY_NEEDED ALTER TABLE public.t REPLICA IDENTITY FULL;");
+      faults.forEach(this::mend);
+      assertThat(guest.diagnose(tables("t"), false)).isEmpty();
+      guest.check(tables("t"), false);
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -143,6 +167,7 @@ class ChecksTest extends SourceFixture {
     try (Source second = open(database.url())) {
       assertThat(refusal(ErrorCode.SLOT_IN_USE, () -> second.check(List.of(), false)).fix())
           .contains("pg_terminate_backend");
+      assertThat(second.diagnose(List.of(), false)).isEmpty();
     }
   }
 
@@ -175,16 +200,13 @@ class ChecksTest extends SourceFixture {
   void aNameThatNoSlotCanHaveIsRefused() {
     refusal(
         ErrorCode.BAD_SETTING, () -> new PostgresSource(new DatabaseUrl(database.url()), "a'b"));
+    refusal(
+        ErrorCode.BAD_SETTING,
+        () -> new PostgresSource(new DatabaseUrl(database.url()), "a".repeat(41)));
   }
 
   /** Runs the statements that follow a fix's first line. */
   private void mend(FreshetException fault) {
     database.execute(fault.fix().substring(fault.fix().indexOf('\n')));
-  }
-
-  private static FreshetException refusal(ErrorCode code, Runnable call) {
-    FreshetException fault = catchThrowableOfType(FreshetException.class, call::run);
-    assertThat(fault).extracting(FreshetException::code).isEqualTo(code);
-    return fault;
   }
 }

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.freshet.core.catalog.Table;
+import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
+import io.freshet.core.source.ChangeStream;
+import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
 import io.freshet.core.source.Source;
 import io.freshet.postgres.Session;
@@ -45,6 +48,8 @@ class PublicationTest extends SourceFixture {
     source.publish(tables("a"), false);
     database.execute("INSERT INTO a VALUES (4); INSERT INTO b VALUES (5)");
     assertThat(source.canResume(PIPELINE, start)).isTrue();
+    assertThat(source.interrupted(tables("a", "b"))).containsExactly(table("b").name());
+    source.publish(tables("a", "b"), false);
     source.stream(start, tables("a", "b"), recorder);
     assertThat(recorder.changesThrough(source.mark()))
         .containsExactlyElementsOf(
@@ -56,7 +61,25 @@ class PublicationTest extends SourceFixture {
       strings = {
         "ALTER PUBLICATION @ DROP TABLE a",
         "ALTER PUBLICATION @ DROP TABLE a; ALTER PUBLICATION @ ADD TABLE a",
-        "ALTER PUBLICATION @ SET TABLE a WHERE (n > 0)",
+        "ALTER PUBLICATION @ SET TABLE a WHERE (n > 0), b"
+      })
+  void oneTablesGapIsItsOwnIfItWasToldOfAndElseEndsTheLog(String meddling) {
+    Position start = begin("a", "b");
+    database.execute(meddling.replace("@", name));
+    assertThat(source.canResume(PIPELINE, start)).isTrue();
+    assertThat(source.interrupted(tables("a", "b"))).containsExactly(table("a").name());
+    source.publish(tables("a", "b"), false);
+    assertThat(source.canResume(PIPELINE, start)).isTrue();
+    assertThat(source.interrupted(tables("a", "b"))).isEmpty();
+
+    database.execute(meddling.replace("@", name));
+    source.publish(tables("a", "b"), false);
+    assertThat(source.canResume(PIPELINE, start)).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
         "ALTER PUBLICATION @ SET (publish = 'insert')",
         "DROP PUBLICATION @",
         "SELECT pg_drop_replication_slot('@')",
@@ -117,15 +140,60 @@ class PublicationTest extends SourceFixture {
   }
 
   @Test
-  void aLostIdentityEndsTheStreamThoughTheTableLooksTheSame() {
-    database.execute("CREATE TABLE keyless (n int)");
-    capture("keyless");
-    Table known = table("keyless");
-    database.execute("ALTER TABLE keyless REPLICA IDENTITY DEFAULT");
-    assertThat(table("keyless")).isEqualTo(known);
-    assertThat(recorder.awaitFault())
-        .isInstanceOf(RetriableException.class)
-        .hasMessage("public.keyless has lost its replica identity");
+  void aSecondPipelineOfTheSameNameChangesNothingWhileTheFirstReads() {
+    capture("a");
+    recorder.through(source.mark());
+    try (Source second = open(database.url())) {
+      refusal(ErrorCode.SLOT_IN_USE, () -> second.publish(tables("b"), false));
+      second.abandon();
+    }
+    assertThat(changes("INSERT INTO a VALUES (1)")).containsExactly(Change.insert(Row.of(1L)));
+  }
+
+  @Test
+  void aSecondPipelineCannotHideThatItTookATableOut() {
+    Position start = begin("a");
+    try (Source second = open(database.url())) {
+      second.publish(tables("b"), false);
+      database.execute("INSERT INTO a VALUES (1)");
+      second.publish(tables("a"), false);
+    }
+    assertThat(source.canResume(PIPELINE, start)).isFalse();
+    assertThatThrownBy(source::mark).hasMessageContaining("gap");
+  }
+
+  @Test
+  void aLogThatIsHeldForAnotherPipelineIsNeitherMarkedNorRead() {
+    begin("a");
+    try (Source second = open(database.url());
+        Cut theirs = second.begin("another")) {
+      assertThatThrownBy(source::mark).hasMessageContaining("gap");
+      source.stream(theirs.position(), tables("a"), recorder);
+      assertThat(recorder.awaitFault()).hasMessageContaining("gap");
+    }
+  }
+
+  @Test
+  void aStreamOfATableThatIsNotPublishedFails() {
+    source.stream(begin("a"), tables("a", "b"), recorder);
+    assertThat(recorder.awaitFault()).hasMessageContaining("gap");
+    assertThatThrownBy(source::mark).hasMessageContaining("gap");
+  }
+
+  @Test
+  void destroyWaitsForTheReaderToStopAndMayBeRepeated() {
+    ChangeStream stream = capture("a");
+    recorder.through(source.mark());
+    try (Source second = open(database.url())) {
+      refusal(ErrorCode.SLOT_IN_USE, second::destroy);
+      assertThat(changes("INSERT INTO a VALUES (1)")).hasSize(1);
+      stream.close();
+      assertThat(second.destroy())
+          .containsExactly("the replication slot " + name, "the publication " + name);
+      assertThat(second.destroy()).isEmpty();
+    }
+    assertThat(slots()).isEmpty();
+    assertThat(database.rows("SELECT FROM pg_publication")).isEmpty();
   }
 
   @Test

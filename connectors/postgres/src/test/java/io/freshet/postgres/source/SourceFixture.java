@@ -1,10 +1,13 @@
 package io.freshet.postgres.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.freshet.core.catalog.Table;
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
 import io.freshet.core.source.ChangeStream;
@@ -64,6 +67,17 @@ abstract class SourceFixture {
   final List<@Nullable Change> changes(String statements) {
     database.execute(statements);
     return recorder.changesThrough(source.mark());
+  }
+
+  final List<List<@Nullable String>> slots() {
+    return database.rows(
+        "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()");
+  }
+
+  static FreshetException refusal(ErrorCode code, Runnable call) {
+    FreshetException fault = catchThrowableOfType(FreshetException.class, call::run);
+    assertThat(fault).extracting(FreshetException::code).isEqualTo(code);
+    return fault;
   }
 
   static List<Row> rows(Cut cut, Table table) {

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
@@ -29,7 +30,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -265,6 +265,57 @@ class StreamTest extends SourceFixture {
     }
   }
 
+  @Test
+  void anInterruptEndsJustThatCutAndLeavesNoSlot() throws Exception {
+    capture("t");
+    CompletableFuture<Boolean> stillInterrupted = new CompletableFuture<>();
+    Thread cutting =
+        new Thread(
+            () -> {
+              try {
+                source.cut().close();
+              } catch (CancellationException e) {
+                stillInterrupted.complete(Thread.currentThread().isInterrupted());
+              }
+            });
+    try (Connection writer = database.connect()) {
+      Session.execute(writer, "BEGIN; INSERT INTO t VALUES (1)");
+      cutting.start();
+      await().until(() -> slots().size() == 2);
+      cutting.interrupt();
+      assertThat(stillInterrupted.get(1, TimeUnit.MINUTES)).isTrue();
+      await().untilAsserted(() -> assertThat(slots()).containsExactly(List.of(name)));
+      Session.execute(writer, "COMMIT");
+    }
+    try (Cut cut = source.cut()) {
+      assertThat(rows(cut, table("t"))).containsExactly(Row.of(1L));
+    }
+    assertThat(recorder.changesThrough(source.mark())).containsExactly(Change.insert(Row.of(1L)));
+  }
+
+  @Test
+  void aCheckNeverMindsOurOwnStreamsAsTheyComeAndGo() {
+    Position start = begin("t");
+    AtomicBoolean going = new AtomicBoolean(true);
+    CompletableFuture<Void> checks =
+        CompletableFuture.runAsync(
+            () -> {
+              while (going.get()) {
+                source.check(List.of(), false);
+              }
+            });
+    try {
+      for (int i = 0; i < 5; i++) {
+        assertThat(read(start, source.mark())).hasSize(i + 1);
+        source.publish(tables("t"), false);
+      }
+    } finally {
+      going.set(false);
+    }
+    checks.join();
+    assertThat(source.canResume(PIPELINE, start)).isTrue();
+  }
+
   private boolean insertOwnIds(AtomicBoolean writing) throws SQLException {
     try (Connection connection = database.connect()) {
       while (writing.get()) {
@@ -290,10 +341,5 @@ class StreamTest extends SourceFixture {
             "SELECT confirmed_flush_lsn - '0/0' FROM pg_replication_slots WHERE slot_name = '"
                 + name
                 + "'"));
-  }
-
-  private List<List<@Nullable String>> slots() {
-    return database.rows(
-        "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()");
   }
 }

@@ -1,5 +1,7 @@
 package io.freshet.postgres.source.debezium;
 
+import static java.util.Objects.requireNonNull;
+
 import io.debezium.DebeziumException;
 import io.debezium.config.Configuration;
 import io.debezium.connector.common.CdcSourceTaskContext;
@@ -59,6 +61,8 @@ final class Decoding {
   /** The tables that the decoder has looked up, each for a message that it is about to give. */
   private final Queue<Integer> subjects = new ArrayDeque<>();
 
+  private @Nullable IdentityTap tap;
+
   Decoding(PostgresConnectorConfig config, Metadata metadata, Events events) {
     this.metadata = metadata;
     this.events = events;
@@ -72,6 +76,11 @@ final class Decoding {
 
   PostgresSchema schema() {
     return schema;
+  }
+
+  /** Names the tap of the connection whose messages are decoded. */
+  void listenTo(IdentityTap tap) {
+    this.tap = tap;
   }
 
   /** Decodes one message into events, and says whether there was one. */
@@ -164,7 +173,11 @@ final class Decoding {
     public void applySchemaChangesForTable(int relation, Table table) {
       metadata.describing = null;
       described.put(relation, table);
-      events.describe(Integer.toUnsignedLong(relation), name(table.id()), table.columns());
+      events.describe(
+          Integer.toUnsignedLong(relation),
+          name(table.id()),
+          table.columns(),
+          requireNonNull(tap).last());
     }
 
     @Override

@@ -32,13 +32,15 @@ final class Events {
   private final Map<Long, Set<Long>> partitions = new HashMap<>();
 
   /** The relations that the log has described since its last change. */
-  private final List<Long> justDescribed = new ArrayList<>();
+  private final List<Described> justDescribed = new ArrayList<>();
 
   private List<Consumer<ChangeListener>> pending = new ArrayList<>();
   private long bytes;
 
   /** A recent id of 64 bits. The slot keeps all ids in the log within 2^31 of the present. */
   private long recentTransaction;
+
+  private record Described(long relation, Identity identity) {}
 
   Events(Connection metadata, List<Table> tables) throws SQLException {
     this.metadata = metadata;
@@ -61,13 +63,13 @@ final class Events {
   }
 
   /** Notes how the log lays out a table's rows from here on. */
-  void describe(long relation, TableName name, List<Column> columns) {
-    justDescribed.add(relation);
+  void describe(long relation, TableName name, List<Column> columns, Identity identity) {
+    justDescribed.add(new Described(relation, identity));
     // A table is followed by its number, so that no change is lost while it has another name.
     Table table = byNumber.get(relation);
     try {
       if (table != null) {
-        layouts.put(relation, Layout.of(metadata, table, columns));
+        layouts.put(relation, Layout.of(metadata, table, columns, identity));
       } else if (byName.containsKey(name)) {
         layouts.put(relation, Layout.misfit(byName.get(name)));
       } else {
@@ -93,21 +95,19 @@ final class Events {
   }
 
   void change(long relation, ReplicationMessage message) {
-    Long partition = newPartition(relation, message);
+    Described partition = newPartition(relation, message);
     justDescribed.clear();
-    Table attached = partition == null ? null : byNumber.get(partition);
+    Table attached = partition == null ? null : byNumber.get(partition.relation());
     if (attached != null) {
       // It has become a partition, so the log gives its changes to another table.
       report(attached, null);
     }
     Layout layout = layouts.get(relation);
     if (layout != null) {
-      // Nothing would tell if a partition that the description lacks were dropped with its rows.
-      boolean known =
-          partition == null || partitions.getOrDefault(relation, Set.of()).contains(partition);
-      report(
-          layout.table(),
-          known || Layout.isWatched(layout.table()) ? layout.change(message) : null);
+      Table table = layout.table();
+      boolean fits =
+          partition == null || Layout.isWatched(table) || fits(partition, relation, table);
+      report(table, fits ? layout.change(message) : null);
     }
   }
 
@@ -135,14 +135,20 @@ final class Events {
    * The partition in which a row changes, if it is the first to do so since the stream started or
    * the partition was altered. The log then describes the root, the partition, and the change.
    */
-  private @Nullable Long newPartition(long root, ReplicationMessage message) {
+  private @Nullable Described newPartition(long root, ReplicationMessage message) {
     int last = justDescribed.size() - 1;
     return message.getOperation() != ReplicationMessage.Operation.TRUNCATE
             && last > 0
-            && justDescribed.get(last - 1) == root
-            && justDescribed.get(last) != root
+            && justDescribed.get(last - 1).relation() == root
+            && justDescribed.get(last).relation() != root
         ? justDescribed.get(last)
         : null;
+  }
+
+  /** Nothing would tell if a partition that the description lacks were dropped with its rows. */
+  private boolean fits(Described partition, long root, Table table) {
+    return partitions.getOrDefault(root, Set.of()).contains(partition.relation())
+        && partition.identity().identifies(table);
   }
 
   /** Tells of a change, which is null if it does not fit the table. */

@@ -11,7 +11,6 @@ import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Type;
 import io.freshet.core.value.Unchanged;
 import io.freshet.postgres.catalog.Relations;
-import io.freshet.postgres.catalog.Storage;
 import io.freshet.postgres.catalog.Types;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -46,7 +45,8 @@ final class Layout {
     return table.columns().isEmpty();
   }
 
-  static Layout of(Connection metadata, Table table, List<Column> logged) throws SQLException {
+  static Layout of(Connection metadata, Table table, List<Column> logged, Identity identity)
+      throws SQLException {
     int[] places = new int[table.columns().size()];
     int found = 0;
     for (int place = 0; place < logged.size(); place++) {
@@ -59,11 +59,8 @@ final class Layout {
         found++;
       }
     }
-    // The decoder does not say whether an old row is whole, so for that the catalog is asked.
-    boolean identifies =
-        !table.key().isEmpty()
-            || Storage.tree(metadata, Relations.oid(table)).stream()
-                .noneMatch(part -> part.needsIdentity(List.of()));
+    // The identity that counts for a partition's rows is its own, and not the root's.
+    boolean identifies = identity.identifies(table) || !Relations.partitions(table).isEmpty();
     return new Layout(table, found == places.length ? places : null, identifies);
   }
 

@@ -145,6 +145,7 @@ final class LogReader {
                 .build();
     sockets.add(replication.connection());
     guard.connected(Session.process(replication.connection()));
+    decoding.listenTo(replication.connection().unwrap(IdentityTap.class));
     // A locator without positions skips nothing.
     ReplicationStream stream =
         replication.startStreaming(Lsn.valueOf(after.order()), new WalPositionLocator());

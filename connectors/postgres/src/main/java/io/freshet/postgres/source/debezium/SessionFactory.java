@@ -6,6 +6,7 @@ import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.postgres.Connections;
 import java.sql.Connection;
 import java.util.Map;
+import org.postgresql.core.BaseConnection;
 
 /**
  * Opens Debezium's connections as all our others are opened, so that the log spells values as COPY
@@ -18,7 +19,8 @@ public final class SessionFactory implements JdbcConnection.ConnectionFactory {
     Connections connections =
         new Connections(
             new DatabaseUrl(settings.getPassword()), Connections.Role.SOURCE, settings.getUser());
-    return connections.open(
-        settings.hasKey("replication") ? Connections.REPLICATION : Map.of("socketTimeout", "120"));
+    return settings.hasKey("replication")
+        ? IdentityTap.install((BaseConnection) connections.open(Connections.REPLICATION))
+        : connections.open(Map.of("socketTimeout", "120"));
   }
 }
