@@ -43,6 +43,27 @@ CREATE MATERIALIZED VIEW guarded_operand AS
 CREATE MATERIALIZED VIEW calendar AS
   SELECT d::date AS day, count(p.id) FROM generate_series(CURRENT_DATE - 4, CURRENT_DATE, '1 day') d
   LEFT JOIN pings p ON p.day = d::date GROUP BY 1;
+CREATE MATERIALIZED VIEW measured_ages AS
+  SELECT id, extract(epoch FROM now() - at) / 3600 < 24 AS a, date_part('day', now() - at) <= 2 AS b,
+  extract(day FROM now() - at) = 0 AS c, 1 <> floor(date_part('epoch', at - now()) / 86400) + 3 AS d,
+  extract(epoch FROM now()) - extract(epoch FROM at) >= 60 * 60 * 24 AS e, (CURRENT_DATE - day) / 3 = 0 AS f,
+  extract(epoch FROM now() - at)::int > 86400 AS g, CURRENT_DATE - day <> 2 AS h, CURRENT_DATE - day > 2.5 AS i FROM pings;
+CREATE MATERIALIZED VIEW clock_in_a_choice AS
+  SELECT p.id, coalesce(since, now()) - at > interval '1 day' AS a, now() BETWEEN at AND coalesce(since, now()) AS b,
+  at > CASE WHEN host = 1 THEN now() - interval '9 days' WHEN host = 2 THEN now() END AS c,
+  at >= greatest(now() - interval '2 days', since) AS d, least(day, CURRENT_DATE) = day AS e
+  FROM pings p LEFT JOIN hosts h ON h.id = host;
+CREATE MATERIALIZED VIEW date_among_columns AS
+  SELECT id, day > CURRENT_DATE - host * 3 AS a, abs(day - CURRENT_DATE) < 2 AS b, age(day) > interval '5 days' AS c,
+  extract(day FROM age(at::timestamp)) = 1 AS d, at > date_trunc('day', now()) - host * interval '1 day' AS e FROM pings;
+CREATE MATERIALIZED VIEW date_in_joins AS
+  SELECT h.id, count(p.id), (SELECT count(*) FROM pings WHERE day >= CURRENT_DATE - h.id) AS lately FROM hosts h
+  LEFT JOIN pings p ON p.day = CURRENT_DATE - h.id GROUP BY h.id HAVING max(p.id) IS NULL OR max(p.day) < CURRENT_DATE - count(*)::int;
+CREATE MATERIALIZED VIEW days_back AS
+  WITH days AS (SELECT CURRENT_DATE - n AS day FROM generate_series(0, 6) n) SELECT day, count(id) FROM days LEFT JOIN
+  pings USING (day) GROUP BY day;
+CREATE MATERIALIZED VIEW months_since AS
+  SELECT id, month FROM hosts, generate_series(date_trunc('month', since), date_trunc('month', now()), '1 month') month;
 -- step: two rows are about to cross bounds
 INSERT INTO pings VALUES (20, 2, now() + interval '1 second', CURRENT_DATE), (21, 3, now() - interval '23:59:59', CURRENT_DATE - 1);
 SELECT pg_sleep(1.1);

@@ -37,7 +37,7 @@ class CaseTest {
   @ParameterizedTest
   @MethodSource("cases")
   void viewsEqualTheSourcesAnswerAsWrittenAndAsDumped(SqlCase sqlCase) {
-    try (TestDatabase database = PostgresServer.shared().createDatabase();
+    try (TestDatabase database = PostgresServer.shared().createDatabase(locale(sqlCase));
         Source source = open(database)) {
       database.execute(sqlCase.tables());
       List<SqlCase.View> dumped;
@@ -63,6 +63,12 @@ class CaseTest {
           .withFailMessage(() -> String.join("\n", faults.values()))
           .isEmpty();
     }
+  }
+
+  private static String locale(SqlCase sqlCase) {
+    return sqlCase.name().startsWith("linguistic")
+        ? "LOCALE 'C' LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"
+        : "LOCALE 'C'";
   }
 
   private static Source open(TestDatabase database) {

@@ -122,6 +122,7 @@ class PlannerTest {
           """
           SELECT random()                                          |  8 | random() is volatile
           SELECT id, 1 + extract(day FROM now()) FROM t            | 33 | the current time is used as a value
+          SELECT CURRENT_DATE - id FROM t                          |  8 | the current time is used as a value
           SELECT max(now() - at) FROM t                            | 12 | the current time is used as a value
           SELECT twice(id) FROM t                                  |  8 | twice() is a user's
           SELECT round(id) FROM t                                  |  8 | round() is a user's
@@ -199,7 +200,11 @@ class PlannerTest {
   @ValueSource(
       strings = {
         "SELECT id FROM t WHERE at > now() - interval '1 day' OR now() - at < interval '1 day'",
-        "SELECT id FROM t WHERE n > (SELECT avg(id) FROM u)"
+        "SELECT id FROM t WHERE extract(epoch FROM now() - at) / 60 < 90",
+        "SELECT id FROM t WHERE at > CASE WHEN id = 1 THEN now() ELSE now() - interval '1 day' END",
+        "SELECT id FROM t WHERE n > (SELECT avg(id) FROM u)",
+        "SELECT id FROM t, (SELECT avg(id) AS mean FROM u) a WHERE n > mean",
+        "SELECT id FROM (SELECT min(id), max(id) FROM u) a, t WHERE id BETWEEN min AND max"
       })
   void aMovingBoundIsAThresholdAndNoJoin(String query) {
     assertThat(steps(BENCH.plan(query)))
@@ -218,6 +223,15 @@ class PlannerTest {
     assertThat(steps(BENCH.plan(query)).filter(Plan.Join.class::isInstance))
         .singleElement()
         .satisfies(join -> assertThat(((Plan.Join) join).keys()).hasSize(1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"n DESC, id", "place"})
+  void aLeaderboardRanksOnlyItsFirstRows(String order) {
+    String query = "SELECT id, rank() OVER (ORDER BY n DESC) AS place FROM t ORDER BY %s LIMIT 10";
+    assertThat(steps(BENCH.plan(query.formatted(order))).filter(Plan.Window.class::isInstance))
+        .singleElement()
+        .satisfies(window -> assertThat(steps(window)).anyMatch(Plan.TopN.class::isInstance));
   }
 
   @Test

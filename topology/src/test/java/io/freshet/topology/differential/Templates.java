@@ -126,6 +126,9 @@ final class Templates {
                   "({d} >= CURRENT_DATE - 2)",
                   "({d} = CURRENT_DATE)",
                   "({s} < now())",
+                  "({d} < CURRENT_DATE - ({i} % 4)::int)",
+                  "(extract(day FROM now() - {s}::timestamptz) = 1)",
+                  "(COALESCE({s}, now()) > {s})",
                   "(now() - {s} < interval '1 day')",
                   "({s} BETWEEN now() - interval '2 days' AND now())")),
           entry(

@@ -83,7 +83,7 @@ public final class Joins {
     pair(rows, Kind.FULL, right.rows(), plain);
     rows.atMostOne = false;
     rows.order = List.of();
-    rows.thresholds = Map.of();
+    rows.boundColumns = Map.of();
     return values;
   }
 

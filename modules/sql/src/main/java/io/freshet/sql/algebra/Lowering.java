@@ -38,6 +38,9 @@ final class Lowering {
   /** What must all be true for the source to evaluate the part at hand. */
   private final List<Expression> guards = new ArrayList<>();
 
+  /** Whether the part at hand only decides which rows there are, or feeds a truth value. */
+  private boolean deciding;
+
   Lowering(Rows rows) {
     this(rows, false);
   }
@@ -71,6 +74,13 @@ final class Lowering {
     return lower(expression, Unknown.KEPT);
   }
 
+  /** For an argument of a set-returning function, which may read the date as a condition may. */
+  static Expression argument(Rows rows, Expression argument) {
+    Lowering lowering = new Lowering(rows);
+    lowering.deciding = true;
+    return lowering.value(argument);
+  }
+
   /** For a conjunct of a filter, which may be applied to the rows at once. */
   Expression condition(Expression conjunct) {
     if (conjunct instanceof Call call && call.name().equals(Call.EQUALS)) {
@@ -91,26 +101,41 @@ final class Lowering {
     if (Terms.isPlain(expression)) {
       return expression;
     }
+    boolean outside = deciding;
+    deciding |= expression.type().kind() == Type.Kind.BOOLEAN;
+    Expression lowered = withSteps(expression, unknown);
+    deciding = outside;
+    return lowered;
+  }
+
+  private Expression withSteps(Expression expression, Unknown unknown) {
     if (!(expression instanceof Call call)) {
       throw new Obstacle(
           "the current time is used as a value, so every row would change all the time",
-          "compare a column with it, as in at > now() - interval '1 day',"
+          "compare it with columns that all stand on the other side, as in at + span > now(),"
               + " or use it in the query that reads the view");
     }
     if (mayUseBound(call) && Terms.isBound(call) && call.type().kind() == Type.Kind.BOOLEAN) {
       return threshold(Call.EQUALS, Terms.TRUE, call);
+    } else if (Clocks.isDate(call) && (deciding || !rows.readsTable())) {
+      return daily(call);
     } else if (Subqueries.isSubquery(call)) {
       return subquery(call, unknown);
     } else if (call.name().equals(Call.IN) && Terms.readsClock(call)) {
       Expression sought = call.arguments().get(0);
       Stream<Expression> items = call.arguments().stream().skip(1);
       return lower(Terms.or(items.map(i -> Terms.test(Call.EQUALS, sought, i)).toList()), unknown);
-    } else if (mayUseBound(call) && MIRRORED.containsKey(call.name())) {
-      Call comparison = ClockShapes.isolate(call, resolver);
-      int side = boundSide(comparison);
-      if (side >= 0 && (Terms.readsClock(comparison) || !isEquality(call))) {
-        List<Expression> sides = comparison.arguments();
-        String operator = side == 1 ? comparison.name() : mirror(comparison.name());
+    } else if (mayUseBound(call)
+        && MIRRORED.containsKey(call.name())
+        && (Terms.readsClock(call) || !isEquality(call))) {
+      Expression choice = ClockChoices.distribute(call);
+      Expression simpler = choice != null ? choice : ClockAges.isolate(call, resolver);
+      int side = boundSide(call);
+      if (simpler != null) {
+        return lower(simpler, unknown);
+      } else if (side >= 0) {
+        List<Expression> sides = call.arguments();
+        String operator = side == 1 ? call.name() : mirror(call.name());
         return threshold(operator, value(sides.get(1 - side)), sides.get(side));
       }
     }
@@ -194,18 +219,32 @@ final class Lowering {
     return result;
   }
 
+  /** Joins a value that changes once a day at most. All rows are then looked at again. */
+  private Expression daily(Call value) {
+    Field column = rows.boundColumn(List.of(value));
+    if (column == null) {
+      Query bound = bounds(rows.workspace, List.of(value));
+      // Grouping swallows the ticks of the clock that leave the value as it is.
+      Query changes = Steps.distinct(bound);
+      changes.rows().atMostOne = true;
+      column = (Field) changes.values().get(0);
+      Joins.cross(rows, changes.rows());
+      rows.noteBound(List.of(value), column);
+    }
+    return column;
+  }
+
   private Expression threshold(String operator, Expression row, Expression bound) {
     List<Expression> alike = resolver.unify(List.of(row, bound));
     List<Expression> sides = List.of(guarded(alike.get(0)), alike.get(1));
-    Field side = rows.thresholds.get(sides);
-    if (side == null || !rows.has(side.index())) {
+    Field side = rows.boundColumn(sides);
+    if (side == null) {
       Field column = rows.compute(sides.get(0));
       resolver.requireOrder(column.type());
       Plan limit = bounds(rows.workspace, List.of(sides.get(1))).plan();
       side = rows.workspace.column(Type.INTEGER);
       rows.grow(new Plan.Threshold(rows.plan, rows.position(column), limit), List.of(side));
-      rows.thresholds = new HashMap<>(rows.thresholds);
-      rows.thresholds.put(sides, side);
+      rows.noteBound(sides, side);
     }
     return Terms.test(operator, side, Terms.integer(0, Type.INTEGER));
   }

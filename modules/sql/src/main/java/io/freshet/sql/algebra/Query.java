@@ -58,10 +58,15 @@ public record Query(Rows rows, List<Expression> values) {
                     rows.isUnit()
                             || !rows.pending.isEmpty()
                             || !rows.covers(value)
-                            || Terms.readsClock(value)
+                            || (Terms.readsClock(value) && !isCalendar(value))
                         ? value
                         : rows.compute(value))
             .toList());
+  }
+
+  /** A few rows that follow the date should do so before they are joined with a table's many. */
+  private boolean isCalendar(Expression value) {
+    return Terms.readsColumns(value) && Clocks.isDaily(value) && !rows.readsTable();
   }
 
   /** The plan of a query that stands alone. */

@@ -40,8 +40,8 @@ public final class Rows {
 
   Domains.@Nullable Copies copies;
 
-  /** For a row expression and a bound, the column that a threshold added, if it is still there. */
-  Map<List<Expression>, Field> thresholds = Map.of();
+  /** The columns that were added for a bound, alone or with the expression compared with it. */
+  Map<List<Expression>, Field> boundColumns = Map.of();
 
   /** How many steps the plan is deep, at least. */
   private int depth;
@@ -67,7 +67,7 @@ public final class Rows {
     padded = other.padded;
     order = other.order;
     copies = other.copies;
-    thresholds = other.thresholds;
+    boundColumns = other.boundColumns;
     depth = other.depth;
   }
 
@@ -132,8 +132,8 @@ public final class Rows {
   public List<SortKey> sortKeys(List<Ordering> orderings) {
     List<SortKey> keys = new ArrayList<>();
     for (Ordering ordering : orderings) {
-      workspace.resolver.requireOrder(ordering.value().type());
-      keys.add(new SortKey(place(ordering.value()), ordering.descending(), ordering.nullsFirst()));
+      Expression value = workspace.resolver.sortable(ordering.value());
+      keys.add(new SortKey(place(value), ordering.descending(), ordering.nullsFirst()));
     }
     return List.copyOf(keys);
   }
@@ -144,6 +144,24 @@ public final class Rows {
     Domains.unpad(this);
     Set<Integer> outer = outer(List.of(plain));
     return outer.isEmpty() ? plain : Terms.substitute(plain, Domains.copy(this, outer));
+  }
+
+  @Nullable Field boundColumn(List<Expression> operands) {
+    Field column = boundColumns.get(operands);
+    return column != null && has(column.index()) ? column : null;
+  }
+
+  void noteBound(List<Expression> operands, Field column) {
+    boundColumns = new HashMap<>(boundColumns);
+    boundColumns.put(operands, column);
+  }
+
+  boolean readsTable() {
+    return readsTable(plan);
+  }
+
+  private static boolean readsTable(Plan step) {
+    return step instanceof Plan.Scan || step.inputs().stream().anyMatch(Rows::readsTable);
   }
 
   boolean isUnit() {

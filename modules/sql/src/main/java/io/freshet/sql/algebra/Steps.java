@@ -98,7 +98,7 @@ public final class Steps {
       rows.become(bounds.rows());
       closed.addAll(bounds.values());
     } else {
-      arguments.forEach(argument -> closed.add(rows.close(argument)));
+      arguments.forEach(argument -> closed.add(rows.close(Lowering.argument(rows, argument))));
     }
     Field number = rows.workspace.column(Type.BIGINT);
     rows.grow(

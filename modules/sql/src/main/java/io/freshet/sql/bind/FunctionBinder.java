@@ -84,6 +84,9 @@ final class FunctionBinder {
           call.arguments().stream().map(digits -> Nodes.ordinal(digits) + 1).toList();
       return operations.cast(
           Terms.CLOCK, requireNonNull(CLOCKS.get(name)).withModifiers(precision));
+    } else if (name.equals("age") && arguments.size() == 1) {
+      Expression today = operations.cast(Terms.CLOCK, Type.DATE);
+      return operations.call(name, List.of(today, arguments.get(0)));
     } else if (name.equals("grouping")) {
       return block(call).groupingLevel(arguments, node);
     } else if (Functions.returnsSet(name)) {

@@ -1,6 +1,7 @@
 package io.freshet.sql.bind;
 
 import io.freshet.core.value.Type;
+import io.freshet.sql.algebra.Obstacle;
 import io.freshet.sql.parse.Form;
 import io.freshet.sql.parse.ParsedQuery;
 import io.freshet.sql.plan.Expression;
@@ -9,6 +10,7 @@ import io.freshet.sql.plan.Expression.Literal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,10 @@ final class WholeRows {
           "jsonb_agg", true,
           "jsonb_object_agg", true);
 
+  /** The types whose values are not equal just when their JSON is. */
+  private static final Set<Type.Kind> UNLIKE_IN_JSON =
+      Set.of(Type.Kind.CHAR, Type.Kind.INTERVAL, Type.Kind.JSONB, Type.Kind.ARRAY);
+
   private final ExpressionBinder expressions;
   private final Operations operations;
 
@@ -43,6 +49,9 @@ final class WholeRows {
     return expressions.binder.refusals.each(
         call.arguments(),
         node -> {
+          if (Form.ROW.matches(node) && call.name().equals("count") && call.has(Form.DISTINCT)) {
+            return expressions.binder.at(node, () -> identity(expressions.fields(node)));
+          }
           Namespace.Range row = row(node);
           if (row != null && call.name().equals("count") && !call.has(Form.DISTINCT)) {
             return row.present();
@@ -51,6 +60,19 @@ final class WholeRows {
           }
           return expressions.binder.at(node, () -> binary ? jsonb(row) : json(row));
         });
+  }
+
+  /** A value that is never NULL, and equal for two rows just if they are not distinct. */
+  private Expression identity(List<Expression> fields) {
+    for (Expression field : fields) {
+      if (UNLIKE_IN_JSON.contains(field.type().kind())) {
+        throw new Obstacle(
+            "a row with a field of type " + field.type().name() + " is counted",
+            "count the rows of a SELECT DISTINCT");
+      }
+      operations.resolver.requireEquality(field.type());
+    }
+    return operations.call("jsonb_build_array", fields);
   }
 
   /** The row that a node names, if it names one. */

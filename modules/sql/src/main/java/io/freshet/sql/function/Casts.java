@@ -138,7 +138,8 @@ final class Casts {
       case INTERVAL -> {
         boolean infinities = dialect.since(17);
         yield text -> {
-          Interval interval = (Interval) ValueText.parse(text, to);
+          Interval quantity = Quantities.parse(text);
+          Interval interval = quantity != null ? quantity : (Interval) ValueText.parse(text, to);
           if (interval.isInfinite() && !infinities) {
             throw InvalidValueException.syntax("interval", text);
           }

@@ -30,17 +30,19 @@ final class RegexTranslator {
   /**
    * A translation.
    *
-   * @param greedy whether every quantifier is greedy, so that PostgreSQL takes the longest match
+   * @param sameExtent whether RE2 ends a match where PostgreSQL does: if every quantifier is
+   *     greedy, or in a chain with just one
    * @param chain whether there is no alternative and no repeated group, so that RE2 also divides a
    *     match among the groups as PostgreSQL does
    */
-  record Regex(String re2, int groups, boolean greedy, boolean chain) {}
+  record Regex(String re2, int groups, boolean sameExtent, boolean chain) {}
 
   private final String pattern;
   private final Supplier<Letters> letters;
   private final boolean anyCase;
   private int at;
   private int groups;
+  private int quantifiers;
   private long size;
   private boolean greedy = true;
   private boolean chain = true;
@@ -55,7 +57,8 @@ final class RegexTranslator {
     RegexTranslator translator = new RegexTranslator(pattern, anyCase, letters);
     String re2 = translator.alternatives(0);
     translator.require(translator.at == pattern.length());
-    return new Regex("(?s)" + re2, translator.groups, translator.greedy, translator.chain);
+    boolean sameExtent = translator.greedy || (translator.chain && translator.quantifiers == 1);
+    return new Regex("(?s)" + re2, translator.groups, sameExtent, translator.chain);
   }
 
   private String alternatives(int depth) {
@@ -96,6 +99,7 @@ final class RegexTranslator {
       return atom;
     }
     require(size <= MAX_SIZE);
+    quantifiers++;
     chain &= !group;
     greedy &= !accept("?");
     return atom + pattern.substring(start, at);

@@ -64,7 +64,7 @@ final class Regexes {
             source,
             flags.contains("i") || site.name().endsWith("*"),
             Suppliers.memoize(site::letters));
-    if (need != Need.EXISTENCE && !regex.greedy()) {
+    if (need != Need.EXISTENCE && !regex.sameExtent()) {
       throw new NotFastException(site.name() + " with a quantifier that is not greedy", null);
     }
     if (need == Need.GROUPS && regex.groups() > 0 && !regex.chain()) {

@@ -189,6 +189,20 @@ public final class Resolver {
     probes.order(type);
   }
 
+  /** The value as a sort key. Strings within jsonb follow the database's collation. */
+  public Expression sortable(Expression value) {
+    Expression key =
+        value.type().kind() == Type.Kind.JSONB
+                && probes.defaultCollation().provider() != Collation.Provider.BINARY
+            ? new Call(
+                SpecialForms.COLLATE,
+                List.of(value),
+                Type.JSONB.withCollation(probes.defaultCollation()))
+            : value;
+    requireOrder(key.type());
+    return key;
+  }
+
   /** Refuses a type whose values we cannot group or join as the source does. */
   public void requireEquality(Type type) {
     Probes.requireEquality(type);

@@ -1,11 +1,13 @@
 package io.freshet.sql.optimize;
 
+import com.google.common.math.LongMath;
 import io.freshet.core.value.Type;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Expression.Literal;
 import io.freshet.sql.plan.Plan;
+import io.freshet.sql.plan.SortKey;
 import io.freshet.sql.plan.WindowCall;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,8 +17,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Puts a TopN under a window whose readers all bound its ROW_NUMBER or RANK. A change then
- * renumbers those few rows, and not the rest of its partition.
+ * Puts a TopN under a window whose readers all bound its ROW_NUMBER or RANK, or take just its first
+ * rows. A change then renumbers those few rows, and not the rest of its partition.
  */
 final class LimitRanks {
   private static final Set<WindowCall.Kind> BLIND_TO_LATER_ROWS =
@@ -65,8 +67,11 @@ final class LimitRanks {
 
   private static Bound bound(Plan reader, Plan.Window window) {
     Bound bound = Bound.NONE;
-    if (reader instanceof Plan.Filter filter
-        && window.calls().stream().map(WindowCall::kind).allMatch(BLIND_TO_LATER_ROWS::contains)) {
+    if (!window.calls().stream().map(WindowCall::kind).allMatch(BLIND_TO_LATER_ROWS::contains)) {
+      return bound;
+    } else if (reader instanceof Plan.TopN top && followsWindow(top, window)) {
+      return new Bound(LongMath.saturatedAdd(top.offset(), top.limit()), true);
+    } else if (reader instanceof Plan.Filter filter) {
       int width = window.input().types().size();
       for (Expression conjunct : Conditions.conjuncts(filter.condition())) {
         for (int i = 0; i < window.calls().size(); i++) {
@@ -80,6 +85,16 @@ final class LimitRanks {
       }
     }
     return bound;
+  }
+
+  /** Whether the limit sorts first by the window's own order, or by one of its ranks. */
+  private static boolean followsWindow(Plan.TopN top, Plan.Window window) {
+    List<SortKey> order = top.order();
+    return top.partition().equals(window.partition())
+        && !order.isEmpty()
+        && (Collections.indexOfSubList(order, window.order()) == 0
+            || (order.get(0).column() >= window.input().types().size()
+                && !order.get(0).descending()));
   }
 
   /** The greatest value of a bigint column for which the conjunct can be true. */

@@ -27,6 +27,7 @@ public final class Optimizer {
     }
     result = ExtractKeys.apply(result);
     result = KeyArrayJoins.apply(result);
+    result = BoundJoins.apply(result);
     result = LimitRanks.apply(result);
     result = PruneColumns.apply(result);
     return MergeProjections.apply(result);

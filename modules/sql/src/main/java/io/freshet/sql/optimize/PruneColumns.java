@@ -65,6 +65,7 @@ final class PruneColumns {
     if (node instanceof Plan.Join join) {
       return wanted.length() <= join.left().types().size()
           && (join.kind() == Plan.Join.Kind.MARK
+              || BoundJoins.onlyAddsTotals(join)
               || (join.kind() == Plan.Join.Kind.LEFT && UniqueKeys.matchesOneAtMost(join)));
     }
     return (node instanceof Plan.Threshold || node instanceof Plan.Window)

@@ -9,8 +9,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * The key of a jsonb value, with strings in code point order. Values sort by kind, containers then
- * by size, and then by content. There is no recursion, so no document is too deep.
+ * The key of a jsonb value. Values sort by kind, containers then by size, and then by content.
+ * There is no recursion, so no document is too deep.
  */
 final class JsonbKeys {
   // The one exception to the order of kinds: as a whole document, [] is less than a scalar.
@@ -25,7 +25,7 @@ final class JsonbKeys {
 
   private JsonbKeys() {}
 
-  static void write(String jsonb, KeyBuffer out) {
+  static void write(String jsonb, ValueKeys.Writer strings, KeyBuffer out) {
     if (jsonb.equals("[]")) {
       out.add(EMPTY_DOCUMENT);
       return;
@@ -47,7 +47,7 @@ final class JsonbKeys {
           }
           case FIELD_NAME, VALUE_STRING -> {
             out.add(STRING);
-            out.addText(in.getText());
+            strings.write(in.getText(), out);
           }
           case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> {
             out.add(NUMBER);

@@ -52,7 +52,10 @@ final class ValueKeys {
       case UUID -> ValueKeys::writeUuid;
       case INTERVAL -> ValueKeys::writeSpan;
       case ENUM -> ordered ? labels(type) : text(type, false);
-      case JSONB -> (value, out) -> JsonbKeys.write((String) value, out);
+      case JSONB -> {
+        Writer strings = text(type, ordered);
+        yield (value, out) -> JsonbKeys.write((String) value, strings, out);
+      }
       case ARRAY -> array(writer(requireNonNull(type.element()), ordered));
       case JSON, OPAQUE -> throw new IllegalArgumentException(type.sql() + " has no equality");
     };

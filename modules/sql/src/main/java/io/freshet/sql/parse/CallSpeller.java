@@ -25,6 +25,9 @@ final class CallSpeller extends Speller {
   private static final Set<String> KEYWORD_FUNCTIONS =
       Set.of("coalesce", "nullif", "greatest", "least", "grouping");
 
+  private static final List<String> INTERVAL_PARTS =
+      List.of("years", "months", "weeks", "days", "hours", "mins", "secs");
+
   private final QuerySpeller queries;
   private final ExpressionSpeller expressions;
 
@@ -61,7 +64,8 @@ final class CallSpeller extends Speller {
         return special;
       }
     }
-    List<Spelling> operands = arguments();
+    List<Spelling> operands =
+        name.text().equals("make_interval") && !tokens.at(")") ? intervalParts(name) : arguments();
     if (builtIn || name.isAny(KEYWORD_FUNCTIONS)) {
       operands.add(Spelling.form(Form.BUILT_IN, first));
     }
@@ -95,6 +99,28 @@ final class CallSpeller extends Speller {
     }
     expect(")");
     return operands;
+  }
+
+  /** The one function whose arguments are usually given by name. Those left out are zero. */
+  private List<Spelling> intervalParts(Token name) {
+    List<Spelling> parts = new ArrayList<>();
+    do {
+      int place = parts.size();
+      if (tokens.peek(1).kind() == Token.Kind.OPERATOR && tokens.peek(1).text().equals("=>")) {
+        Token part = tokens.take();
+        place = INTERVAL_PARTS.indexOf(part.text());
+        if (place < 0) {
+          throw Refusal.unsupported(part, "an argument given by name");
+        }
+        tokens.take();
+      }
+      while (parts.size() <= place) {
+        parts.add(Spelling.form(Form.NUMBER, "0", name));
+      }
+      parts.set(place, expressions.expression());
+    } while (tokens.accept(","));
+    expect(")");
+    return parts;
   }
 
   private @Nullable Spelling withKeywords(Token name) {
