@@ -69,6 +69,15 @@ class LimitsTest {
   }
 
   @Test
+  void aStatementThatWouldExhaustTheSourceNeverReachesIt() {
+    String nested = "(".repeat(40) + "id" + " BETWEEN 0 AND 1)::int".repeat(40);
+    assertThatThrownBy(() -> BENCH.query("SELECT " + nested + " FROM t"))
+        .isInstanceOfSatisfying(
+            FreshetException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED))
+        .hasMessageContaining("more than 16 deep");
+  }
+
+  @Test
   void aLimitRefusesAViewThatMustBeFast() {
     assertThatThrownBy(() -> BENCH.file("VIEW v REFRESH FAST AS SELECT 1" + " + 1".repeat(1_000)))
         .isInstanceOfSatisfying(

@@ -51,6 +51,7 @@ public final class Lexer {
             tokens.get(0).place(), "the statement has more than %d tokens", Limits.QUERY_TOKENS);
       }
     }
+    RepeatedOperands.check(tokens);
     return tokens;
   }
 

@@ -20,6 +20,7 @@ public final class Limits {
 
   public static final int PLAN_STEPS = 5_000;
   public static final int EXPRESSION_TERMS = 100_000;
+  public static final int REPEATED_OPERANDS = 16;
   public static final int GROUPING_SETS = 256;
 
   private Limits() {}
