@@ -26,6 +26,7 @@
     <module>topology</module>
     <module>modules/pipeline</module>
     <module>modules/app</module>
+    <module>modules/bench</module>
   </modules>
 
   <properties>

@@ -58,7 +58,11 @@ class LogsTest {
               + "CREATE MATERIALIZED VIEW copied REFRESH ON DEMAND AS SELECT id, spare FROM sales;");
       rig.assertRight();
       Logs logs = rig.pipeline().logs();
-      logs.purge(null);
+      rig.source.execute("UPDATE sales SET amount = 0");
+      rig.await();
+      assertThat(log(logs.purge(null), "copied").heldBy())
+          .as("after an epoch with nothing for it")
+          .isNull();
 
       rig.source.execute("UPDATE sales SET spare = 'small'");
       rig.await();
