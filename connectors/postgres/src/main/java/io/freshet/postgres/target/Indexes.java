@@ -174,10 +174,12 @@ final class Indexes {
             Layout.list(layout.lookup(), layout::column)));
   }
 
-  private boolean primaryKeyServes() throws SQLException {
+  /** Whether the table's primary key keeps any two rows from agreeing in the lookup's cells. */
+  boolean primaryKeyServes() throws SQLException {
     return session.exists(
         """
-        SELECT FROM pg_constraint WHERE conrelid = to_regclass(?) AND contype = 'p' AND ? @> ARRAY(
+        SELECT FROM pg_constraint WHERE conrelid = to_regclass(?) AND contype = 'p'
+          AND NOT condeferrable AND ? @> ARRAY(
           SELECT attname::text FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey))
         """,
         quoteIdentifier(table),

@@ -153,7 +153,7 @@ final class Publisher {
   private Written converge(String sum, Design design) throws SQLException {
     // The writer takes only a table that is claimed as it now is.
     ownership.register(table, design);
-    return new TableWriter(session, ownership, layout).converge(sum);
+    return new TableWriter(session, ownership, layout).converge(sum, indexes.primaryKeyServes());
   }
 
   private Written reload(String sum) throws SQLException {
@@ -173,7 +173,7 @@ final class Publisher {
         "SELECT WHERE (SELECT count(*) FROM ONLY %s) <> (SELECT coalesce(sum(weight), 0) FROM %s)"
             .formatted(quoted, sum))) {
       throw new Refusal(
-          "cannot take its rows: a trigger or rule holds some back",
+          "cannot take its rows: a trigger or rule holds some back, or two share a key",
           "Drop the trigger or rule, and rebuild the view.");
     }
     return written;

@@ -108,6 +108,13 @@ final class Statements {
         .formatted(table, assignments(), sum, sameKey(), sameValues(layout.cells()));
   }
 
+  /** Inserts the rows of a sum whose key the table lacks. */
+  String insertNewKeys(String sum) {
+    return insert(
+        "(SELECT * FROM %s AS d WHERE NOT EXISTS (SELECT FROM ONLY %s AS t WHERE %s)) AS d"
+            .formatted(sum, table, sameKey()));
+  }
+
   /** Inserts the copies of a row that are short of its weight in a sum. */
   String insertMissing(String sum) {
     return insert(

@@ -117,12 +117,15 @@ final class TableWriter {
   /**
    * Makes the table hold just the rows of a sum without negative weights, and leaves alone those
    * that are right already. It compares values, not only hashes, and so mends what others changed.
+   *
+   * @param distinct whether the table is known to hold no key twice, which spares counting copies
    */
-  Written converge(String sum) throws SQLException {
+  Written converge(String sum, boolean distinct) throws SQLException {
     long deleted = session.execute(statements.deleteStrangers(sum, updating));
-    deleted += session.execute(statements.deleteSurplus(sum));
+    deleted += distinct ? 0 : session.execute(statements.deleteSurplus(sum));
     long updated = updating ? session.execute(statements.updateDiffering(sum)) : 0;
-    long inserted = session.execute(statements.insertMissing(sum));
+    long inserted =
+        session.execute(distinct ? statements.insertNewKeys(sum) : statements.insertMissing(sum));
     return new Written(inserted + updated, deleted + updated);
   }
 

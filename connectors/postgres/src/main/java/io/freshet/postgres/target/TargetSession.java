@@ -74,7 +74,12 @@ final class TargetSession implements AutoCloseable {
 
   /** Runs statements that read whole tables, and so must not loop over one for each row. */
   <T> T scanning(Task<T> task) throws SQLException {
-    execute("SET LOCAL enable_seqscan = on; SET LOCAL enable_nestloop = off");
+    execute(
+        """
+        SET LOCAL enable_seqscan = on; SET LOCAL enable_nestloop = off;
+        SELECT set_config('work_mem', '64MB', true)
+        WHERE pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('64MB')
+        """);
     T result = task.run();
     execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_nestloop = on");
     return result;

@@ -304,6 +304,6 @@ class PublishTest extends TargetFixture {
     assertRefused(generation, "more often", () -> publish(generation, row(-1, 1L, "a")));
     publish(generation, row(1, 1L, "a"));
     assertRefused(
-        generation, "duplicate key", () -> publish(generation, row(1, 1L, "a"), row(1, 1L, "b")));
+        generation, "share a key", () -> publish(generation, row(1, 1L, "a"), row(1, 1L, "b")));
   }
 }
