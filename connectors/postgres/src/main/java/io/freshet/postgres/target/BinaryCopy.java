@@ -71,7 +71,7 @@ final class BinaryCopy {
 
   private static void makeRoom(int bytes, ByteBuffer buffer, CopyIn copy) throws SQLException {
     if (buffer.remaining() < bytes) {
-      copy.writeToCopy(buffer.array(), 0, buffer.position());
+      copy.writeToCopy(buffer.array(), buffer.arrayOffset(), buffer.position());
       buffer.clear();
     }
   }
@@ -102,7 +102,7 @@ final class BinaryCopy {
     for (int cell = 0; cell < cells.length; cell++) {
       int length = row.getInt();
       if (length != NONE) {
-        cells[cell] = new String(row.array(), row.position(), length, UTF_8);
+        cells[cell] = new String(row.array(), row.arrayOffset() + row.position(), length, UTF_8);
         row.position(row.position() + length);
       }
     }
