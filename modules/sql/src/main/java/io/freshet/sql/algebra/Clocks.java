@@ -43,13 +43,16 @@ final class Clocks {
 
   /** Whether all but the constants are the clock, perhaps shifted or in another zone. */
   private static boolean ticks(List<Expression> operands) {
-    return operands.stream()
-        .allMatch(
-            operand ->
-                operand instanceof Call call && !Terms.isPlain(call)
-                    ? isTimestamp(call) && ticks(call.arguments())
-                    : Terms.readsClock(operand)
-                        || (Terms.isPlain(operand) && !Terms.readsColumns(operand)));
+    return operands.stream().allMatch(Clocks::ticksOrStands);
+  }
+
+  private static boolean ticksOrStands(Expression operand) {
+    if (Terms.isPlain(operand)) {
+      return !Terms.readsColumns(operand);
+    }
+    return operand instanceof Call call
+        ? isTimestamp(call) && ticks(call.arguments())
+        : Terms.readsClock(operand);
   }
 
   static boolean isTimestamp(Expression expression) {
