@@ -14,6 +14,7 @@ import io.freshet.pipeline.views.Step;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
@@ -83,6 +84,52 @@ class LifecycleTest {
 
       rig.pipeline().logs().purge(null);
       assertThat(rig.topics()).noneMatch(topic -> topic.matches(".*-(deltas|results)-\\d+"));
+    }
+  }
+
+  @Test
+  void aLargeNewViewIsWrittenBesideTheOthersAndJoinsThemAtTheirEpoch() throws Exception {
+    try (Rig rig = new Rig(folder, 1)) {
+      rig.source.execute(
+          TABLES + "INSERT INTO sales SELECT n, 's0', 1, 1 FROM generate_series(100, 60000) n");
+      rig.target.execute(
+          """
+          CREATE FUNCTION gate(id int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$
+            BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN id; END $$;
+          SELECT pg_advisory_lock(1)""");
+      rig.start(PER_SHOP);
+      rig.assertRight();
+
+      String unique = "CREATE UNIQUE INDEX ON per_part (gate(each)) WHERE id < 100;";
+      rig.source.execute("UPDATE sales SET amount = 2 WHERE id = 1");
+      FutureTask<List<Step>> applying =
+          new FutureTask<>(() -> rig.apply(PER_SHOP + PER_PART + unique));
+      new Thread(applying).start();
+      Rig.awaitLock(rig.target, 1);
+      rig.source.execute(
+          "UPDATE sales SET amount = 0 WHERE id = 1; DELETE FROM sales WHERE id > 50000");
+      rig.assertRight("per_shop");
+      assertThat(rig.target.value("SELECT to_regclass('per_part')")).isNull();
+
+      // The index refuses the rows as they were, but not with the deltas that came meanwhile.
+      rig.target.execute("SELECT pg_advisory_unlock(1); SELECT pg_advisory_lock(1)");
+      assertThatThrownBy(applying::get).hasMessageContaining("unique index");
+      Rig.awaitLock(
+          rig.target,
+          1,
+          () -> rig.source.execute("UPDATE sales SET amount = amount + 1 WHERE id = 100"));
+      rig.source.execute("DELETE FROM sales WHERE id > 40000");
+      rig.assertRight("per_shop");
+      rig.target.execute("SELECT pg_advisory_unlock(1)");
+      await()
+          .atMost(Rig.PATIENCE)
+          .pollInterval(Duration.ofMillis(1))
+          .until(() -> rig.target.value("SELECT to_regclass('per_part')") != null);
+      assertThat(
+              rig.target.value(
+                  "SELECT (SELECT SUM(each) FROM per_part) = SUM(amount) FROM per_shop"))
+          .isEqualTo("t");
+      rig.assertRight();
     }
   }
 

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.awaitility.Awaitility;
 
 /** A source, a target, and a pipeline between them in this process, on a Kafka that tests share. */
 final class Rig implements AutoCloseable {
@@ -148,6 +149,27 @@ final class Rig implements AutoCloseable {
       judged.forEach(
           view -> assertThat(oracle.difference(view, database)).as(view.name()).isEmpty());
     }
+  }
+
+  /** Waits until so many sessions of a database wait for an advisory lock. */
+  static void awaitLock(TestDatabase database, int sessions) {
+    awaitLock(database, sessions, () -> {});
+  }
+
+  static void awaitLock(TestDatabase database, int sessions, Runnable meanwhile) {
+    Awaitility.await()
+        .atMost(PATIENCE)
+        .until(
+            () -> {
+              meanwhile.run();
+              return waitingForLock(database) == sessions;
+            });
+  }
+
+  static int waitingForLock(TestDatabase database) {
+    return Integer.parseInt(
+        database.value(
+            "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"));
   }
 
   Set<String> topics() {

@@ -31,7 +31,7 @@ class VerifyTest {
 
   @Test
   void noAlarmIsFalseUnderTrafficAndEachKindOfWrongRowIsFoundAndMended() throws Exception {
-    try (Rig rig = new Rig(folder, 2)) {
+    try (Rig rig = new Rig(folder, 1)) {
       rig.source.execute(TABLES + "ALTER TABLE sales ADD at timestamptz DEFAULT now()");
       rig.start(
           VIEWS

@@ -147,16 +147,29 @@ public final class PostgresTarget implements Target {
     try {
       TargetSession open = session();
       if (new Progress(open, pipeline, from.group()).move(from, to)) {
-        return new PostgresTransaction(open, pipeline, to, memory, this::failure);
+        return new PostgresTransaction(open, pipeline, to, false, memory, this::failure);
       }
     } catch (SQLException e) {
       rollback();
       throw failure(e);
     }
     rollback();
-    throw new FreshetException(
+    throw fenced();
+  }
+
+  @Override
+  public TargetTransaction beginAside(Checkpoint at) {
+    try {
+      return new PostgresTransaction(session(), pipeline, at, true, memory, this::failure);
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  static FreshetException fenced() {
+    return new FreshetException(
         ErrorCode.FENCED,
-        "another writer has moved the target's checkpoint of the pipeline " + pipeline,
+        "another writer has moved this pipeline's checkpoint in the target",
         "Run one instance for each name, or give this one another --name.");
   }
 

@@ -19,17 +19,19 @@ import java.util.function.Function;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
-/** A transaction in which the checkpoint has already moved. */
+/** A transaction in which the checkpoint has already moved, or one aside, which locks it later. */
 final class PostgresTransaction implements TargetTransaction {
   private final TargetSession session;
   private final Ownership ownership;
   private final Function<SQLException, FreshetException> failure;
   private final Memory memory;
-  private final Checkpoint checkpoint;
+
   private final Progress progress;
   private final ViewRecords records;
   private final Staging staging;
   private final Map<Long, Generation> written = new LinkedHashMap<>();
+  private Checkpoint checkpoint;
+  private boolean aside;
   private boolean usable = true;
   private boolean ended;
 
@@ -37,6 +39,7 @@ final class PostgresTransaction implements TargetTransaction {
       TargetSession session,
       String pipeline,
       Checkpoint checkpoint,
+      boolean aside,
       Memory memory,
       Function<SQLException, FreshetException> failure) {
     this.session = session;
@@ -44,6 +47,7 @@ final class PostgresTransaction implements TargetTransaction {
     this.memory = memory;
     this.failure = failure;
     this.checkpoint = checkpoint;
+    this.aside = aside;
     this.progress = new Progress(session, pipeline, checkpoint.group());
     this.records = new ViewRecords(session, pipeline);
     this.staging = progress.staging();
@@ -63,9 +67,23 @@ final class PostgresTransaction implements TargetTransaction {
 
   @Override
   public void stage(Generation generation, List<WeightedRow> deltas) {
-    if (!deltas.isEmpty()) {
-      run(() -> staging.add(generation.id(), new Layout(generation.table()), deltas));
+    takeInApart(generation);
+    stage(staging, generation, deltas);
+  }
+
+  @Override
+  public void stageApart(Generation generation, List<WeightedRow> deltas) {
+    stage(progress.apart(), generation, deltas);
+  }
+
+  @Override
+  public void join(Checkpoint current) {
+    if (!call(() -> progress.move(current, current))) {
+      usable = false;
+      throw PostgresTarget.fenced();
     }
+    checkpoint = current;
+    aside = false;
   }
 
   @Override
@@ -170,8 +188,21 @@ final class PostgresTransaction implements TargetTransaction {
     return writer;
   }
 
+  private void stage(Staging into, Generation generation, List<WeightedRow> deltas) {
+    if (!deltas.isEmpty()) {
+      run(() -> into.add(generation.id(), new Layout(generation.table()), deltas));
+    }
+  }
+
+  private void takeInApart(Generation generation) {
+    if (!aside) {
+      run(() -> staging.takeIn(progress.apart(), generation.id(), new Layout(generation.table())));
+    }
+  }
+
   /** A write that uses up the generation's staged rows. */
   private Written drain(Generation generation, TargetSession.Task<Written> task) {
+    takeInApart(generation);
     Written rows = write(generation, task);
     run(
         () -> {

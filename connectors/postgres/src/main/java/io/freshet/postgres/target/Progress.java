@@ -51,7 +51,12 @@ final class Progress {
   }
 
   Staging staging() {
-    return new Staging(session, pipeline, group);
+    return new Staging(session, "staging", pipeline, group);
+  }
+
+  /** For the deltas that come while a generation's staged rows are being published. */
+  Staging apart() {
+    return new Staging(session, "apart", pipeline, group);
   }
 
   void reset(Checkpoint start) throws SQLException {
@@ -81,6 +86,7 @@ final class Progress {
     session.update(
         "DELETE FROM _freshet.generations WHERE pipeline = ? AND group_id = ?", pipeline, group);
     staging().dropAll();
+    apart().dropAll();
   }
 
   /** Moves the checkpoint if it is at {@code from}. Its row stays locked, which fences others. */
@@ -118,6 +124,7 @@ final class Progress {
         session.storable(Json.write(generation.table())),
         session.storable(generation.reason()));
     staging().clear(generation.id());
+    apart().clear(generation.id());
   }
 
   void markPublished(Generation generation) throws SQLException {
@@ -136,6 +143,8 @@ final class Progress {
         generation.id());
     staging().clear(generation.id());
     staging().dropEmpty();
+    apart().clear(generation.id());
+    apart().dropEmpty();
   }
 
   List<Generation> generations() throws SQLException {

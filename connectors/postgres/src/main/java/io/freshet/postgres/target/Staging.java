@@ -16,9 +16,10 @@ final class Staging {
   private final TargetSession session;
   private final String prefix;
 
-  Staging(TargetSession session, String pipeline, long group) {
+  /** Each kind has tables of its own. */
+  Staging(TargetSession session, String kind, String pipeline, long group) {
     this.session = session;
-    this.prefix = "staging_" + Digest.tag(group + " " + pipeline) + "_";
+    this.prefix = kind + "_" + Digest.tag(group + " " + pipeline) + "_";
   }
 
   /**
@@ -50,6 +51,15 @@ final class Staging {
 
   void add(long generation, Layout layout, List<WeightedRow> deltas) throws SQLException {
     BinaryCopy.write(session, open(generation, layout), layout, deltas);
+  }
+
+  /** Moves a generation's rows here from another kind of staging. */
+  void takeIn(Staging other, long generation, Layout layout) throws SQLException {
+    if (other.generations().contains(generation)) {
+      session.execute(
+          "INSERT INTO " + open(generation, layout) + " TABLE " + other.table(generation));
+      other.clear(generation);
+    }
   }
 
   void read(long generation, BinaryCopy.Receiver receiver) throws SQLException {

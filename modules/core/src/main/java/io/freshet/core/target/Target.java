@@ -70,6 +70,13 @@ public interface Target extends AutoCloseable {
    */
   TargetTransaction begin(Checkpoint from, Checkpoint to);
 
+  /**
+   * Starts a transaction that publishes while another goes on moving the group's checkpoint from
+   * here. Until {@link TargetTransaction#join} it may only publish, and it does not see the deltas
+   * that are staged apart.
+   */
+  TargetTransaction beginAside(Checkpoint at);
+
   /** Opens a view of one group as it stands now. This object is busy until that is closed. */
   TargetSnapshot snapshot(long group);
 

@@ -1,5 +1,6 @@
 package io.freshet.core.target;
 
+import io.freshet.core.error.ErrorCode;
 import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.row.WeightedRow;
 import java.time.Instant;
@@ -20,8 +21,21 @@ public interface TargetTransaction extends AutoCloseable {
   /** Forgets a generation and its staged rows. The view's table stays. */
   void forget(Generation generation);
 
-  /** Adds deltas to those that wait, out of sight, for {@link #publish} or {@link #applyStaged}. */
+  /**
+   * Adds deltas to those that wait, out of sight, for {@link #publish} or {@link #applyStaged}.
+   * Like those two, it first takes in any that are staged apart, even if it is given none.
+   */
   void stage(Generation generation, List<WeightedRow> deltas);
+
+  /** Stages deltas of a generation that a transaction aside is publishing, out of its way. */
+  void stageApart(Generation generation, List<WeightedRow> deltas);
+
+  /**
+   * Makes a transaction aside an ordinary one, which leaves the checkpoint where it is.
+   *
+   * @throws FreshetException with {@link ErrorCode#FENCED} if the checkpoint is not there
+   */
+  void join(Checkpoint current);
 
   /**
    * Makes the table hold just the sum of the staged deltas, whatever anyone has done to its rows,

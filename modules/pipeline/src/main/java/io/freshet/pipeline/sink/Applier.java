@@ -1,6 +1,7 @@
 package io.freshet.pipeline.sink;
 
 import io.freshet.core.target.Checkpoint;
+import io.freshet.core.target.Generation;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.TargetState;
 import io.freshet.core.target.TargetTransaction;
@@ -12,13 +13,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes frames of a group's log in order, sums their whole epochs, and writes those to the target
  * with the group's checkpoint.
  */
-final class Applier {
+final class Applier implements AutoCloseable {
   /** Of heap, for the whole epochs at hand, and again for the open one. */
   private static final long MAX_BYTES = 32 << 20;
 
@@ -26,6 +30,7 @@ final class Applier {
   private static final long MAX_DEFERRED_BYTES = 8 << 20;
 
   private final Target target;
+  private final Supplier<Target> moreTargets;
   private final Assignment assignment;
   private final Refusals refusals;
   private final Consumer<TargetState> onWrite;
@@ -40,19 +45,26 @@ final class Applier {
 
   private long endOffset;
 
+  /** The end of the last epoch that was written; null if part of a later one has been staged. */
+  private Message.@Nullable EpochEnd written;
+
+  private @Nullable Aside aside;
+
   /** The refresh that is under way, if any. */
   private @Nullable Occasion occasion;
 
   Applier(
       Target target,
+      Supplier<Target> moreTargets,
       Assignment assignment,
       TargetState state,
       Refusals refusals,
       @Nullable Occasion occasion,
       Consumer<TargetState> onWrite) {
     this.target = target;
+    this.moreTargets = moreTargets;
     this.assignment = assignment;
-    this.progress = new Write.Progress(state, Map.of());
+    this.progress = new Write.Progress(state, Map.of(), Set.of());
     this.refusals = refusals;
     this.occasion = occasion;
     this.onWrite = onWrite;
@@ -81,6 +93,7 @@ final class Applier {
       flush();
       Checkpoint last = checkpoint();
       write(last.movedTo(nextOffset, last.epoch(), last.position()), open, Write::stageAll);
+      written = null;
       open = new Pending();
     }
   }
@@ -97,9 +110,44 @@ final class Applier {
 
   /** Writes the whole epochs at hand. A view whose table refuses them is held back alone. */
   void flush() {
-    Message.EpochEnd through = end;
-    if (through == null) {
-      return;
+    if (end != null) {
+      writeThrough(end);
+    }
+    if (aside != null && aside.isDone() && written != null) {
+      rejoin(aside, written);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (aside != null) {
+      aside.close();
+      aside = null;
+      progress = new Write.Progress(progress.target(), progress.tallies(), Set.of());
+    }
+  }
+
+  private void rejoin(Aside done, Message.EpochEnd at) {
+    try {
+      Aside.Outcome outcome = done.outcome();
+      progress =
+          new Write(outcome.transaction(), assignment, progress, checkpoint(), new Pending())
+              .rejoin(outcome.published(), at);
+      onWrite.accept(progress.target());
+    } catch (ViewRefusedException refusal) {
+      refusals.add(refusal);
+    } finally {
+      close();
+    }
+    // The same epoch again records a refusal, and publishes the others.
+    if (!progress.target().published().containsAll(done.ids())) {
+      writeThrough(at);
+    }
+  }
+
+  private void writeThrough(Message.EpochEnd through) {
+    if (aside != null && !aside.outlasts(through)) {
+      close();
     }
     Occasion ending = isEnding(through) ? occasion : null;
     Checkpoint next = checkpoint().movedTo(endOffset, through.epoch(), through.commit().position());
@@ -115,7 +163,17 @@ final class Applier {
         }
       }
     }
-    refusals.retain(refused.keySet());
+    refusals.retain(
+        Stream.concat(refused.keySet().stream(), progress.aside().stream())
+            .collect(Collectors.toSet()));
+    if (aside == null && !progress.aside().isEmpty()) {
+      List<Generation> generations =
+          progress.target().generations().stream()
+              .filter(generation -> progress.aside().contains(generation.id()))
+              .toList();
+      aside = new Aside(moreTargets.get(), checkpoint(), generations, through.commit().time());
+    }
+    written = through;
     whole = new Pending();
     end = null;
     through.generations().stream()

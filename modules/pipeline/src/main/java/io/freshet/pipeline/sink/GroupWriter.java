@@ -112,9 +112,10 @@ public final class GroupWriter {
         FrameReader reader = servers.reader(assignment.topic())) {
       TargetState stored = open(target, reader);
       state = stored;
-      Applier applier = new Applier(target, assignment, stored, refusals, occasion, this::written);
       reader.seek(stored.checkpoint().offset());
-      try {
+      try (Applier applier =
+          new Applier(
+              target, servers.targets(), assignment, stored, refusals, occasion, this::written)) {
         while (!stage.isStopping() && !done.test(applier, reader)) {
           sum(reader, applier);
           applier.flush();

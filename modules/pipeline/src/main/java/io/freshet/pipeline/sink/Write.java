@@ -1,5 +1,7 @@
 package io.freshet.pipeline.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Checkpoint;
@@ -24,12 +26,18 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One transaction in the target. It works on a copy of the group's state, and returns that. */
 final class Write {
-  /** What a writer knows between transactions. */
-  record Progress(TargetState target, Map<Long, Tally> tallies) {}
+  /**
+   * What a writer knows between transactions.
+   *
+   * @param aside the ids of the generations that are left to an {@link Aside}
+   */
+  record Progress(TargetState target, Map<Long, Tally> tallies, Set<Long> aside) {}
 
   private final TargetTransaction transaction;
   private final Assignment assignment;
@@ -38,6 +46,7 @@ final class Write {
   private final NavigableMap<Long, Generation> generations = new TreeMap<>();
   private final Set<Long> staged;
   private final Set<Long> published;
+  private final Set<Long> aside;
   private final Map<Long, Tally> tallies;
   private final Map<ViewName, ViewRecord> records = new LinkedHashMap<>();
 
@@ -53,6 +62,7 @@ final class Write {
     this.pending = pending;
     this.staged = new HashSet<>(before.target().staged());
     this.published = new HashSet<>(before.target().published());
+    this.aside = new HashSet<>(before.aside());
     this.tallies = new HashMap<>(before.tallies());
     before.target().views().forEach(record -> records.put(record.view(), record));
     for (Generation generation : before.target().generations()) {
@@ -87,6 +97,9 @@ final class Write {
     Map<ViewName, ViewRecord> before = Map.copyOf(records);
     Map<Long, Message.Standing> standings = new HashMap<>();
     end.generations().forEach(standing -> standings.put(standing.generation(), standing));
+    if (aside.isEmpty() && !assignment.group().timing().isDeferred()) {
+      putAside(end, refused);
+    }
     List<RefreshRecord> history = new ArrayList<>();
     // In the order of their ids, so that a view's newest generation decides its state.
     for (Generation generation : List.copyOf(generations.values())) {
@@ -100,7 +113,12 @@ final class Write {
       boolean filling = !published.contains(generation.id());
       records.put(
           view,
-          advance(generation, standing.filled(), error, end, ending != null && ending.truncate()));
+          advance(
+              generation,
+              standing.filled() && !aside.contains(generation.id()),
+              error,
+              end,
+              ending != null && ending.truncate()));
       boolean fails =
           error != null
               && (!before.containsKey(view) || before.get(view).state() != ViewState.FAILED);
@@ -117,6 +135,56 @@ final class Write {
       transaction.log(history);
     }
     return commit();
+  }
+
+  /** Ends a transaction aside, at the epoch that the group's other views show. */
+  Progress rejoin(List<Aside.Published> done, Message.EpochEnd end) {
+    transaction.join(checkpoint);
+    aside.clear();
+    List<ViewRecord> live = new ArrayList<>();
+    List<RefreshRecord> history = new ArrayList<>();
+    for (Aside.Published one : done) {
+      Generation generation = one.generation();
+      tallies.put(generation.id(), tallyOf(generation).applied(one.rows(), one.time()));
+      published.add(generation.id());
+      live.add(advance(generation, true, null, end, false));
+      history.add(entry(generation, true, null, null));
+    }
+    live.forEach(record -> records.put(record.view(), record));
+    transaction.record(live);
+    transaction.log(history);
+    return commit();
+  }
+
+  /**
+   * Leaves the generations that are whole now to an {@link Aside}, if they may be large and other
+   * views would wait. One whose table is being kept fresh must switch in step with those, and so
+   * stays.
+   */
+  private void putAside(Message.EpochEnd end, Map<Long, String> refused) {
+    Set<ViewName> fresh =
+        published.stream()
+            .map(id -> requireNonNull(generations.get(id)).table().name())
+            .collect(Collectors.toSet());
+    List<Generation> whole =
+        end.generations().stream()
+            .filter(
+                standing ->
+                    standing.filled()
+                        && standing.error() == null
+                        && !refused.containsKey(standing.generation()))
+            .flatMap(standing -> Stream.ofNullable(generations.get(standing.generation())))
+            .toList();
+    List<Generation> added =
+        whole.stream().filter(generation -> !fresh.contains(generation.table().name())).toList();
+    if (added.size() < whole.size()
+        && added.stream().anyMatch(generation -> staged.contains(generation.id()))) {
+      for (Generation generation : added) {
+        transaction.stage(generation, List.of());
+        staged.add(generation.id());
+        aside.add(generation.id());
+      }
+    }
   }
 
   /** A view's older generation keeps its table fresh until the one that is assigned takes over. */
@@ -208,7 +276,11 @@ final class Write {
     if (!deltas.isEmpty()) {
       Tally tally = tallyOf(generation);
       long began = System.nanoTime();
-      transaction.stage(generation, deltas);
+      if (aside.contains(generation.id())) {
+        transaction.stageApart(generation, deltas);
+      } else {
+        transaction.stage(generation, deltas);
+      }
       staged.add(generation.id());
       tallies.put(generation.id(), tally.staged(Duration.ofNanos(System.nanoTime() - began)));
     }
@@ -234,6 +306,7 @@ final class Write {
             staged,
             published,
             List.copyOf(records.values())),
-        tallies);
+        tallies,
+        aside);
   }
 }

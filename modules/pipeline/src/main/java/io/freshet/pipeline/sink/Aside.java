@@ -1,0 +1,96 @@
+package io.freshet.pipeline.sink;
+
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.target.Checkpoint;
+import io.freshet.core.target.Generation;
+import io.freshet.core.target.Target;
+import io.freshet.core.target.TargetTransaction;
+import io.freshet.core.target.Written;
+import io.freshet.log.frame.Message;
+import io.freshet.pipeline.stage.Outcomes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
+
+/**
+ * Publishes filled generations on a connection and a thread of its own, so that their group's other
+ * views need not wait. Nothing of it is seen until the group's writer has taken the transaction
+ * over and committed it, and closing it before that leaves the rows in staging.
+ */
+final class Aside implements AutoCloseable {
+  /** What publishing one generation came to. */
+  record Published(Generation generation, Written rows, Duration time) {}
+
+  /** The transaction, which is still open, and what it has done. */
+  record Outcome(TargetTransaction transaction, List<Published> published) {}
+
+  private final Target target;
+  private final Set<Long> ids;
+  private final FutureTask<Outcome> work;
+
+  Aside(Target target, Checkpoint checkpoint, List<Generation> generations, Instant committedAt) {
+    this.target = target;
+    this.ids = generations.stream().map(Generation::id).collect(Collectors.toSet());
+    this.work =
+        new FutureTask<>(() -> publish(target.beginAside(checkpoint), generations, committedAt));
+    Thread thread = new Thread(work, "freshet-publish");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  Set<Long> ids() {
+    return ids;
+  }
+
+  boolean isDone() {
+    return work.isDone();
+  }
+
+  /** Whether all its generations are still good at the end of an epoch. */
+  boolean outlasts(Message.EpochEnd end) {
+    return end.generations().stream()
+            .filter(standing -> ids.contains(standing.generation()) && standing.error() == null)
+            .count()
+        == ids.size();
+  }
+
+  /** Waits for it, and throws what it threw. */
+  Outcome outcome() {
+    try {
+      return Outcomes.await(work);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Outcomes.stopped();
+    }
+  }
+
+  /** Waits for it, since it holds locks that the next writer of its generations needs. */
+  @Override
+  public void close() {
+    try (target) {
+      outcome().transaction().close();
+    } catch (FreshetException ofNoMoreInterest) {
+      // Its transaction has been rolled back, which is all that is wanted.
+    }
+  }
+
+  private static Outcome publish(
+      TargetTransaction transaction, List<Generation> generations, Instant committedAt) {
+    try {
+      List<Published> published = new ArrayList<>();
+      for (Generation generation : generations) {
+        long began = System.nanoTime();
+        Written rows = transaction.publish(generation, committedAt, false);
+        published.add(new Published(generation, rows, Duration.ofNanos(System.nanoTime() - began)));
+      }
+      return new Outcome(transaction, published);
+    } catch (RuntimeException fault) {
+      transaction.close();
+      throw fault;
+    }
+  }
+}
