@@ -27,6 +27,10 @@ import org.slf4j.LoggerFactory;
 
 /** Opens sessions on one database, writes its names and literals, and explains its errors. */
 public final class Connections {
+  /** Tells one database of a running server from all others, and needs no privilege. */
+  public static final String IDENTITY =
+      "SELECT extract(epoch FROM pg_postmaster_start_time()) || ' ' || current_database()";
+
   /** The settings that fix the spelling of values to that of {@code ValueText}, as SQL rows. */
   public static final String SPELLING =
       "('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'), ('extra_float_digits', '3'),"
@@ -251,6 +255,11 @@ public final class Connections {
   }
 
   /** Names the database for a message: {@code the source localhost:5432/shop}. */
+  /** The host, port and database. */
+  public String label() {
+    return address.toString();
+  }
+
   @Override
   public String toString() {
     return "the " + role.word() + " " + address;

@@ -87,10 +87,9 @@ public final class Pipeline implements AutoCloseable {
       Connector connector = Connector.serving(settings.target());
       Supplier<Target> targets = () -> connector.openTarget(settings.target(), settings.name());
       ViewSet views = ViewSet.plan(file, source.catalog());
-      source.check(views.tables(), settings.prepareSource());
       String target;
       try (Target checked = targets.get()) {
-        checked.check(views.shapes());
+        views.check(source, checked, settings.prepareSource());
         target = checked.label();
       }
       views.warnings().forEach(warning -> LOG.warn("{}", warning));

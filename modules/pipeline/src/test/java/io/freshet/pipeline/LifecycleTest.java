@@ -94,7 +94,7 @@ class LifecycleTest {
           TABLES + "INSERT INTO sales SELECT n, 's0', 1, 1 FROM generate_series(100, 60000) n");
       rig.target.execute(
           """
-          CREATE FUNCTION gate(id int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$
+          CREATE FUNCTION gate(id int) RETURNS int LANGUAGE plpgsql IMMUTABLE SET lock_timeout = 0 AS $$
             BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN id; END $$;
           SELECT pg_advisory_lock(1)""");
       rig.start(PER_SHOP);
@@ -130,6 +130,23 @@ class LifecycleTest {
                   "SELECT (SELECT SUM(each) FROM per_part) = SUM(amount) FROM per_shop"))
           .isEqualTo("t");
       rig.assertRight();
+    }
+  }
+
+  @Test
+  void aTableThatIsReadIsAdoptedOnlyInAnotherDatabase() {
+    try (Rig rig = new Rig(folder, 1)) {
+      rig.source.execute(TABLES);
+      rig.target.execute(TABLES);
+      String copy =
+          "CREATE MATERIALIZED VIEW sales ON PREBUILT TABLE AS SELECT * FROM sales WHERE id < 9;";
+      assertThatThrownBy(() -> rig.start(copy, rig.source, true))
+          .hasMessageContaining("one of the source's tables that the views read");
+
+      rig.start(copy);
+      rig.await();
+      assertThat(rig.target.value("SELECT COUNT(*) FROM sales")).isEqualTo("8");
+      assertThat(rig.source.value("SELECT COUNT(*) FROM sales")).isEqualTo("50");
     }
   }
 

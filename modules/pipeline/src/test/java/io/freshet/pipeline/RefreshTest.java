@@ -81,7 +81,7 @@ class RefreshTest {
       assertThat(rig.history("gated", "reason")).containsExactly("first fill");
 
       rig.source.execute("SELECT pg_advisory_lock(1); UPDATE sales SET amount = 100 WHERE id = 1");
-      awaitGate(rig, 1);
+      Rig.awaitLock(rig.source, 1);
       rig.source.execute(
           "UPDATE sales SET amount = 200 WHERE id = 2; INSERT INTO visits VALUES ('s2')");
       rig.assertRight("visited");
@@ -111,14 +111,14 @@ class RefreshTest {
 
       rig.source.execute("SELECT pg_advisory_lock(1)");
       List<Thread> callers = new ArrayList<>(List.of(call(rig, "gated")));
-      awaitGate(rig, 1);
+      Rig.awaitLock(rig.source, 1);
       rig.source.execute("DELETE FROM sales WHERE id = 9");
       callers.addAll(List.of(call(rig, "gated"), call(rig, "gated"), call(rig, "second")));
       await()
           .atMost(Rig.PATIENCE)
           .until(
               () -> callers.stream().allMatch(caller -> caller.getState() == Thread.State.WAITING));
-      await().during(Duration.ofSeconds(1)).until(() -> waitingAtGate(rig) == 1);
+      await().during(Duration.ofSeconds(1)).until(() -> Rig.waitingForLock(rig.source) == 1);
       rig.source.execute("SELECT pg_advisory_unlock(1)");
       for (Thread caller : callers) {
         caller.join();
@@ -168,15 +168,5 @@ class RefreshTest {
             });
     caller.start();
     return caller;
-  }
-
-  private static void awaitGate(Rig rig, int queries) {
-    await().atMost(Rig.PATIENCE).until(() -> waitingAtGate(rig) == queries);
-  }
-
-  private static int waitingAtGate(Rig rig) {
-    return Integer.parseInt(
-        rig.source.value(
-            "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"));
   }
 }

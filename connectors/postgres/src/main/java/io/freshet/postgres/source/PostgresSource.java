@@ -96,6 +96,13 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public String identity() {
+    return session
+        .query("identify the database", Connections.IDENTITY, row -> row.getString(1))
+        .get(0);
+  }
+
+  @Override
   public void guard() {
     writeGuard.start();
   }

@@ -48,7 +48,12 @@ public final class PostgresTarget implements Target {
 
   @Override
   public String label() {
-    return connections.toString().replaceFirst("^the target ", "");
+    return connections.label();
+  }
+
+  @Override
+  public String identity() {
+    return ask(open -> open.query(Connections.IDENTITY, row -> row.getString(1)).get(0));
   }
 
   @Override

@@ -16,6 +16,9 @@ import java.util.Set;
 public interface Source extends AutoCloseable {
   Catalog catalog();
 
+  /** Equals {@code Target.identity} just if both are the same database, by whichever address. */
+  String identity();
+
   /**
    * Takes out of the log any table whose writes fail while it is there: once before it returns, and
    * then every second until {@link #close}. It needs no stream and never throws. {@link

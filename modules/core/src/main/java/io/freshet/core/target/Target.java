@@ -16,6 +16,9 @@ public interface Target extends AutoCloseable {
   /** Names the database, alike at every start and without a user or a password. */
   String label();
 
+  /** Equals {@code Source.identity} just if both are the same database, by whichever address. */
+  String identity();
+
   /**
    * Checks that we may create these tables and our own, that no table of such a name belongs to
    * someone else, and that each prebuilt one is there and fits. Changes nothing.

@@ -49,9 +49,8 @@ public final class ViewChanges {
    */
   public Applied apply(ViewsFile file, boolean dryRun) throws InterruptedException {
     ViewSet views = ViewSet.plan(file, servers.source().catalog());
-    servers.source().check(views.tables(), mayAlter);
     try (Target target = servers.targets().get()) {
-      target.check(views.shapes());
+      views.check(servers.source(), target, mayAlter);
     }
     List<Step> steps = dryRun ? foresee(views) : install(views);
     List<String> filling =

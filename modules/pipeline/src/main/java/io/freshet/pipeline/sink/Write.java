@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One transaction in the target. It works on a copy of the group's state, and returns that. */
 final class Write {
+  /** So many rows are published in a few hundredths of a second. */
+  private static final int FEW_ROWS = 10_000;
+
   /**
    * What a writer knows between transactions.
    *
@@ -97,9 +100,10 @@ final class Write {
     Map<ViewName, ViewRecord> before = Map.copyOf(records);
     Map<Long, Message.Standing> standings = new HashMap<>();
     end.generations().forEach(standing -> standings.put(standing.generation(), standing));
-    if (aside.isEmpty() && !assignment.group().timing().isDeferred()) {
-      putAside(end, refused);
-    }
+    List<Generation> leaving =
+        aside.isEmpty() && !assignment.group().timing().isDeferred()
+            ? toPutAside(end, refused)
+            : List.of();
     List<RefreshRecord> history = new ArrayList<>();
     // In the order of their ids, so that a view's newest generation decides its state.
     for (Generation generation : List.copyOf(generations.values())) {
@@ -110,15 +114,11 @@ final class Write {
       }
       ViewName view = generation.table().name();
       String error = standing.error() != null ? standing.error() : refused.get(generation.id());
+      boolean whole =
+          standing.filled() && !aside.contains(generation.id()) && !leaving.contains(generation);
       boolean filling = !published.contains(generation.id());
       records.put(
-          view,
-          advance(
-              generation,
-              standing.filled() && !aside.contains(generation.id()),
-              error,
-              end,
-              ending != null && ending.truncate()));
+          view, advance(generation, whole, error, end, ending != null && ending.truncate()));
       boolean fails =
           error != null
               && (!before.containsKey(view) || before.get(view).state() != ViewState.FAILED);
@@ -126,6 +126,11 @@ final class Write {
       if (ending != null || (!assignment.group().timing().isDeferred() && (filled || fails))) {
         history.add(entry(generation, filling, ending, error));
       }
+    }
+    for (Generation generation : leaving) {
+      transaction.stage(generation, List.of());
+      staged.add(generation.id());
+      aside.add(generation.id());
     }
     transaction.record(
         records.values().stream()
@@ -157,11 +162,10 @@ final class Write {
   }
 
   /**
-   * Leaves the generations that are whole now to an {@link Aside}, if they may be large and other
-   * views would wait. One whose table is being kept fresh must switch in step with those, and so
-   * stays.
+   * The generations that are whole now, if they may be large and other views would wait for them.
+   * One whose table is being kept fresh must switch in step with those, and so stays.
    */
-  private void putAside(Message.EpochEnd end, Map<Long, String> refused) {
+  private List<Generation> toPutAside(Message.EpochEnd end, Map<Long, String> refused) {
     Set<ViewName> fresh =
         published.stream()
             .map(id -> requireNonNull(generations.get(id)).table().name())
@@ -177,14 +181,13 @@ final class Write {
             .toList();
     List<Generation> added =
         whole.stream().filter(generation -> !fresh.contains(generation.table().name())).toList();
-    if (added.size() < whole.size()
-        && added.stream().anyMatch(generation -> staged.contains(generation.id()))) {
-      for (Generation generation : added) {
-        transaction.stage(generation, List.of());
-        staged.add(generation.id());
-        aside.add(generation.id());
-      }
-    }
+    boolean large =
+        added.stream()
+            .anyMatch(
+                generation ->
+                    staged.contains(generation.id())
+                        || pending.deltas(generation).size() > FEW_ROWS);
+    return large && added.size() < whole.size() ? added : List.of();
   }
 
   /** A view's older generation keeps its table fresh until the one that is assigned takes over. */

@@ -10,6 +10,8 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.refresh.Method;
+import io.freshet.core.source.Source;
+import io.freshet.core.target.Target;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
 import io.freshet.sql.PlannedView;
@@ -102,6 +104,35 @@ public final class ViewSet {
   /** The tables that must be in the source's log for a view. */
   public static List<Table> captured(PlannedView view) {
     return Stream.concat(view.tables().stream(), view.watched().stream()).toList();
+  }
+
+  /** Throws unless the views can be kept from this source in this target. Changes nothing. */
+  public void check(Source source, Target target, boolean mayAlter) {
+    source.check(tables(), mayAlter);
+    target.check(shapes());
+    checkAdoptions(source, target);
+  }
+
+  /** Adopting a table that the views read would rewrite the application's own rows. */
+  public void checkAdoptions(Source source, Target target) {
+    List<ViewName> adopted =
+        shapes().stream().filter(ViewTable::prebuilt).map(ViewTable::name).toList();
+    if (adopted.isEmpty() || !source.identity().equals(target.identity())) {
+      return;
+    }
+    Set<TableName> read = new HashSet<>();
+    planned().forEach(view -> read.addAll(catalog.relationsRead(view.query())));
+    for (ViewName view : adopted) {
+      if (catalog
+          .relation(view.schema(), view.name())
+          .filter(table -> read.contains(table.name()))
+          .isPresent()) {
+        throw new FreshetException(
+            ErrorCode.PREBUILT_MISFIT,
+            "the prebuilt table " + view + " is one of the source's tables that the views read",
+            "Give the view another name, or give --target another database.");
+      }
+    }
   }
 
   /** What the file's author may not expect, a line each. */
