@@ -1,21 +1,35 @@
 package io.freshet.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.log.broker.BrokerFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The directory of RocksDB and the embedded broker, locked against other processes. */
 public final class DataDirectory implements AutoCloseable {
+  private static final String LOCK = "lock";
+  private static final String INSTANCE = "instance";
+  private static final String STATE = "state";
+
+  /** It is emptied at each start, so its name is none that a user would have chosen. */
+  private static final String SCRATCH = "freshet-scratch";
+
   private final Path root;
   private final FileChannel lock;
 
@@ -29,8 +43,7 @@ public final class DataDirectory implements AutoCloseable {
     try {
       Files.createDirectories(root);
       FileChannel channel =
-          FileChannel.open(
-              root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+          FileChannel.open(root.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       if (!tryLock(channel)) {
         channel.close();
         throw new FreshetException(
@@ -44,12 +57,39 @@ public final class DataDirectory implements AutoCloseable {
     }
   }
 
+  /** Whether a pipeline has ever opened the directory. If not, nothing in it is Freshet's. */
+  public static boolean wasOpened(Path root) {
+    return Files.isRegularFile(root.resolve(LOCK));
+  }
+
+  /** Whether a process has it open. Changes nothing, and throws if it could not be opened. */
+  public static boolean isInUse(Path root) {
+    try {
+      Path nearest = root.toAbsolutePath();
+      while (!Files.exists(nearest)) {
+        nearest = requireNonNull(nearest.getParent());
+      }
+      if (!Files.isDirectory(nearest)) {
+        throw new FileAlreadyExistsException(nearest.toString());
+      } else if (!Files.isWritable(nearest)) {
+        throw new AccessDeniedException(nearest.toString());
+      } else if (!wasOpened(root)) {
+        return false;
+      }
+      try (FileChannel channel = FileChannel.open(root.resolve(LOCK), StandardOpenOption.WRITE)) {
+        return !tryLock(channel);
+      }
+    } catch (IOException e) {
+      throw unusable(root, e);
+    }
+  }
+
   /** Where the libraries' log goes. */
   public Path logFile() {
     return root.resolve("freshet.log");
   }
 
-  Path broker() {
+  public Path broker() {
     return root.resolve("kafka");
   }
 
@@ -60,7 +100,7 @@ public final class DataDirectory implements AutoCloseable {
    * @param afresh whether this id's state is deleted too, to be restored from Kafka
    */
   Path state(String name, String pipelineId, boolean afresh) {
-    Path parent = root.resolve("state").resolve(name);
+    Path parent = root.resolve(STATE).resolve(name);
     try {
       Files.createDirectories(parent);
       try (Stream<Path> siblings = Files.list(parent)) {
@@ -76,7 +116,7 @@ public final class DataDirectory implements AutoCloseable {
 
   /** An empty directory for files that a command needs only while it runs. */
   Path scratch() {
-    Path scratch = root.resolve("scratch");
+    Path scratch = root.resolve(SCRATCH);
     try {
       if (Files.exists(scratch)) {
         delete(scratch);
@@ -89,12 +129,62 @@ public final class DataDirectory implements AutoCloseable {
 
   /** A random name that stays the same for as long as the directory is kept. */
   String instance() {
-    Path file = root.resolve("instance");
+    Path file = root.resolve(INSTANCE);
     try {
       if (!Files.exists(file) || Files.size(file) == 0) {
         Files.writeString(file, UUID.randomUUID().toString());
       }
       return Files.readString(file);
+    } catch (IOException e) {
+      throw unusable(root, e);
+    }
+  }
+
+  /** Deletes a pipeline's state, and says whether it had any. */
+  public boolean deleteState(String name) {
+    Path state = root.resolve(STATE).resolve(name);
+    try {
+      boolean found = Files.isDirectory(state);
+      if (found) {
+        delete(state);
+      }
+      return found;
+    } catch (IOException e) {
+      throw unusable(root, e);
+    }
+  }
+
+  /** Deletes the broker's files, unless it has other topics than these. Says whether it did. */
+  public boolean deleteBrokerIfOnly(Predicate<String> topics) {
+    try {
+      Optional<List<Path>> files = BrokerFiles.ifOnly(broker(), topics);
+      for (Path file : files.orElse(List.of())) {
+        delete(file);
+      }
+      deleteIfEmpty(broker());
+      return files.isPresent();
+    } catch (IOException e) {
+      throw unusable(root, e);
+    }
+  }
+
+  /** Once no pipeline has anything here, deletes what they shared, and then an empty directory. */
+  public void deleteIfUnused() {
+    try {
+      deleteIfEmpty(root.resolve(STATE));
+      if (Files.exists(root.resolve(STATE)) || Files.exists(broker())) {
+        return;
+      }
+      if (Files.exists(root.resolve(SCRATCH))) {
+        delete(root.resolve(SCRATCH));
+      }
+      for (Path file :
+          List.of(
+              logFile(), Path.of(logFile() + ".1"), root.resolve(INSTANCE), root.resolve(LOCK))) {
+        Files.deleteIfExists(file);
+      }
+      // It may be a mount point, or in a directory that is not ours to change.
+      boolean unused = !Files.isSymbolicLink(root) && root.toFile().delete();
     } catch (IOException e) {
       throw unusable(root, e);
     }
@@ -115,6 +205,16 @@ public final class DataDirectory implements AutoCloseable {
       lock.close();
     } catch (IOException e) {
       throw unusable(root, e);
+    }
+  }
+
+  private static void deleteIfEmpty(Path directory) throws IOException {
+    if (Files.isDirectory(directory, LinkOption.NOFOLLOW_LINKS)) {
+      try (Stream<Path> entries = Files.list(directory)) {
+        if (entries.findAny().isEmpty()) {
+          Files.delete(directory);
+        }
+      }
     }
   }
 

@@ -78,8 +78,17 @@ public final class Commands {
             new RunCommand(),
             new ExplainCommand(),
             new ImportCommand(),
+            new DoctorCommand(),
             new StatusCommand(),
-            new WaitCommand())) {
+            new WaitCommand(),
+            new RefreshCommand(),
+            new TailCommand(),
+            new VerifyCommand(),
+            new RebuildCommand(),
+            new ApplyCommand(),
+            new DropCommand(),
+            new PurgeCommand(),
+            new DestroyCommand())) {
       root.addSubcommand(null, specOf(command));
     }
     return root;
@@ -197,22 +206,20 @@ public final class Commands {
   }
 
   private int report(FreshetException error, List<String> words) {
-    if (words.contains(JSON)) {
-      terminal.out().println(Reports.error(error).toPrettyString());
+    if (words.contains(JSON) && !(error instanceof ReportedFailure)) {
+      // On one line, since it may follow the lines of a tail.
+      terminal.out().println(Terminal.inertJson(Reports.error(error).toString()));
     }
-    terminal
-        .err()
-        .println(
-            Terminal.inert(
-                "error: %s\n  fix: %s\n code: %s"
-                    .formatted(
-                        indented(visible(error.getMessage())),
-                        indented(error.fix()),
-                        error.code())));
+    terminal.err().println(Terminal.inert(describe(error)));
     if (words.contains(VERBOSE)) {
       error.printStackTrace(terminal.err());
     }
     return error.code().exitStatus();
+  }
+
+  static String describe(FreshetException error) {
+    return "error: %s\n  fix: %s\n code: %s"
+        .formatted(indented(visible(error.getMessage())), indented(error.fix()), error.code());
   }
 
   /** SQL pasted from a web page holds such characters, and they are often the whole fault. */

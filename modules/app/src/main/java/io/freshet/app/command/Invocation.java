@@ -3,6 +3,7 @@ package io.freshet.app.command;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.freshet.app.console.Shutdown;
 import io.freshet.app.console.Terminal;
+import io.freshet.app.http.ApiClient;
 import io.freshet.app.settings.Settings;
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
@@ -18,10 +19,15 @@ record Invocation(Settings settings, Terminal terminal, Shutdown shutdown, boole
     return Connector.serving(url).openSource(url, settings.name());
   }
 
+  /** The running pipeline's API. */
+  ApiClient api() {
+    return new ApiClient(settings.http(), ApiClient.LISTEN_PATIENCE);
+  }
+
   /** Prints a report as JSON if that was asked for, and else as the lines. */
   void report(JsonNode report, Supplier<List<String>> lines) {
     if (json) {
-      terminal.out().println(report.toPrettyString());
+      terminal.out().println(Terminal.inertJson(report.toPrettyString()));
     } else {
       lines.get().forEach(line -> terminal.out().println(Terminal.inert(line)));
     }

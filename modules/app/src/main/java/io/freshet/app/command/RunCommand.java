@@ -8,7 +8,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.pipeline.Parts;
 import io.freshet.pipeline.PipelineSettings;
-import io.freshet.pipeline.status.Monitor;
+import io.freshet.pipeline.lifecycle.Refreshes;
 import io.freshet.sql.file.ViewsFile;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,22 +24,25 @@ import picocli.CommandLine.Parameters;
 final class RunCommand implements Subcommand {
   private static final Logger LOG = LoggerFactory.getLogger(RunCommand.class);
   private static final Duration REDRAW = Duration.ofMillis(250);
-  private static final Duration FOR_EVER = Duration.ofDays(365);
+
+  static final Path USUAL_FILE = Path.of("views.sql");
+  static final List<Setting> SETTINGS =
+      List.copyOf(EnumSet.complementOf(EnumSet.of(Setting.ROLE, Setting.REPLICATE)));
 
   @Parameters(
       arity = "0..1",
       paramLabel = "FILE",
       description = "The views file. Default: views.sql.")
-  private Path file = Path.of("views.sql");
+  private Path file = USUAL_FILE;
 
-  @Option(names = "--once", description = "Catch up with the source, then exit.")
+  @Option(names = "--once", description = "Catch up with the source, refresh every view, and exit.")
   private boolean once;
 
   private volatile boolean caughtUp;
 
   @Override
   public List<Setting> settings() {
-    return List.copyOf(EnumSet.complementOf(EnumSet.of(Setting.ROLE, Setting.REPLICATE)));
+    return SETTINGS;
   }
 
   @Override
@@ -75,7 +78,7 @@ final class RunCommand implements Subcommand {
           http.host(),
           running.port());
       if (once) {
-        stopWhenCaughtUp(running.monitor(), shutdown);
+        stopWhenCaughtUp(running.refreshes(), shutdown);
       }
       ProgressBar bar = new ProgressBar(invocation.terminal());
       while (!shutdown.await(REDRAW)) {
@@ -87,12 +90,12 @@ final class RunCommand implements Subcommand {
   }
 
   /** Asks for a stop once every view shows all that the source has committed by now. */
-  private void stopWhenCaughtUp(Monitor monitor, Shutdown shutdown) {
+  private void stopWhenCaughtUp(Refreshes refreshes, Shutdown shutdown) {
     Thread waiter =
         new Thread(
             () -> {
               try {
-                monitor.await(List.of(), FOR_EVER);
+                refreshes.refreshAll();
                 caughtUp = true;
                 shutdown.request();
               } catch (InterruptedException | RuntimeException fault) {

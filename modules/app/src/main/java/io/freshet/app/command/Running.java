@@ -3,19 +3,21 @@ package io.freshet.app.command;
 import io.freshet.app.console.Logging;
 import io.freshet.app.console.Shutdown;
 import io.freshet.app.http.ApiServer;
+import io.freshet.app.http.Identity;
 import io.freshet.app.settings.HttpAddress;
 import io.freshet.pipeline.Cancellation;
 import io.freshet.pipeline.DataDirectory;
 import io.freshet.pipeline.Parts;
 import io.freshet.pipeline.Pipeline;
 import io.freshet.pipeline.PipelineSettings;
+import io.freshet.pipeline.lifecycle.Refreshes;
 import io.freshet.pipeline.status.Monitor;
 import io.freshet.sql.file.ViewsFile;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A pipeline with its data directory and its API. */
-record Running(Monitor monitor, int port) {
+record Running(Monitor monitor, Refreshes refreshes, int port) {
   private static final Logger LOG = LoggerFactory.getLogger(Running.class);
 
   /** Starts them, and leaves it to the parts to stop them. */
@@ -27,15 +29,13 @@ record Running(Monitor monitor, int port) {
       Parts parts) {
     DataDirectory directory = parts.add(DataDirectory.open(settings.dataDirectory()));
     parts.add(Logging.toFile(directory.logFile()));
-    ApiServer api = parts.add(new ApiServer(http));
+    ApiServer api = parts.add(new ApiServer(http, Identity.of(settings)));
     views.notices().forEach(notice -> LOG.info("{}", notice));
     Cancellation cancellation = new Cancellation();
     shutdown.onRequest(cancellation::cancel);
-    Monitor monitor =
-        parts
-            .add(Pipeline.start(settings, views, directory, shutdown::fail, cancellation))
-            .monitor();
-    api.serve(monitor);
-    return new Running(monitor, api.port());
+    Pipeline pipeline =
+        parts.add(Pipeline.start(settings, views, directory, shutdown::fail, cancellation));
+    parts.add(api.serve(pipeline));
+    return new Running(pipeline.monitor(), pipeline.refreshes(), api.port());
   }
 }

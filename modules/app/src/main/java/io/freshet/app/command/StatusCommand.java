@@ -4,28 +4,27 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.freshet.app.console.ProgressBar;
 import io.freshet.app.console.Terminal;
 import io.freshet.app.http.ApiClient;
-import io.freshet.app.settings.Setting;
+import io.freshet.app.http.Request;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
-@Command(name = "status", description = "Shows each view's state, lag, last refresh and error.")
-final class StatusCommand implements Subcommand {
-  @Override
-  public List<Setting> settings() {
-    return List.of(Setting.HTTP, Setting.HTTP_TOKEN);
-  }
-
+@Command(name = "status", description = "Shows how the views stand, and who holds the logs back.")
+final class StatusCommand implements RemoteCommand {
   @Override
   public void run(Invocation invocation) throws InterruptedException {
-    JsonNode report = new ApiClient(invocation.settings().http()).status();
+    JsonNode report =
+        new ApiClient(invocation.settings().http(), Duration.ZERO).call(Request.get("status"));
     invocation.report(report, () -> lines(report));
   }
 
   private static List<String> lines(JsonNode report) {
     List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("VIEW", "STATE", "LAG", "LAST REFRESH"));
+    rows.add(
+        List.of(
+            "VIEW", "STATE", "LAG", "LAST REFRESH", "NEXT REFRESH", "METHOD", "GROUP", "TIMING"));
     List<String> notes = new ArrayList<>();
     for (JsonNode view : report.path("views")) {
       String name = view.path("view").asText();
@@ -34,9 +33,22 @@ final class StatusCommand implements Subcommand {
               name,
               view.path("state").asText(),
               view.hasNonNull("lag_ms") ? view.path("lag_ms").asText() + " ms" : "-",
-              view.path("last_refresh").asText("-").replaceFirst("\\.\\d+", "")));
+              Wording.time(view.path("last_refresh")),
+              Wording.time(view.path("next_refresh")),
+              view.path("refresh").asText("-"),
+              view.path("group").asText("-"),
+              view.path("timing").asText("-")));
       if (view.hasNonNull("error")) {
         notes.add(name + " has failed: " + view.path("error").asText());
+      }
+      long failures = view.path("failures").asLong();
+      if (failures > 0) {
+        notes.add(
+            "The refresh of "
+                + name
+                + " has had "
+                + Wording.count(failures, "failure")
+                + " in a row.");
       }
     }
     JsonNode load = report.path("load");
@@ -45,6 +57,8 @@ final class StatusCommand implements Subcommand {
           ProgressBar.render(load.path("rows").asLong(), load.path("expected_rows").asLong()));
     }
     report.path("retries").forEach(retry -> notes.add("Retrying: " + retry.asText()));
-    return Stream.concat(Terminal.table(rows).stream(), notes.stream()).toList();
+    return Stream.of(Terminal.table(rows), notes, List.of(""), LogTable.lines(report.path("logs")))
+        .flatMap(List::stream)
+        .toList();
   }
 }

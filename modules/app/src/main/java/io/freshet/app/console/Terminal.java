@@ -19,6 +19,10 @@ public record Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
 
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
 
+  /** What JSON leaves unescaped, though it steers a terminal, breaks a line or reorders one. */
+  private static final Pattern UNRULY =
+      Pattern.compile("[\\x7f-\\x9f\\u2028-\\u202e\\u2066-\\u2069]");
+
   public static Terminal ofProcess() {
     return new Terminal(
         new PrintWriter(System.out, true, UTF_8),
@@ -31,6 +35,13 @@ public record Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
    */
   public static String inert(String text) {
     return CONTROL.matcher(text).replaceAll("?");
+  }
+
+  /** The same JSON, with nothing in it that steers a terminal. */
+  public static String inertJson(String json) {
+    return UNRULY
+        .matcher(json)
+        .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
   }
 
   /** Rows as aligned columns, the first row being the headings. */

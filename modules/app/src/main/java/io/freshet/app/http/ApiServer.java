@@ -6,118 +6,161 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.freshet.app.settings.HttpAddress;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
-import io.freshet.pipeline.status.Monitor;
+import io.freshet.pipeline.Pipeline;
+import io.freshet.pipeline.stage.Outcomes;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
+import io.javalin.http.Header;
 import io.javalin.http.HttpStatus;
 import io.javalin.util.JavalinException;
-import java.time.Duration;
+import java.io.IOException;
+import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Serves the API. It listens before the pipeline starts, and a call waits for that. */
 public final class ApiServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ApiServer.class);
-  private static final Duration START_PATIENCE = Duration.ofSeconds(60);
 
-  private final CompletableFuture<Monitor> monitor = new CompletableFuture<>();
+  private interface Speech {
+    void sendTo(Lines lines) throws Exception;
+  }
+
+  private final Calls calls = new Calls();
   private final Javalin server;
+  private volatile boolean stopping;
 
-  public ApiServer(HttpAddress address) {
+  public ApiServer(HttpAddress address, Identity identity) {
     Gate gate = new Gate(address);
     server =
         Javalin.create(
             config -> {
               config.startup.showJavalinBanner = false;
               config.startup.showOldJavalinVersionWarning = false;
-              route(config.routes, gate);
+              config.jetty.modifyHttpConfiguration(
+                  http -> http.setRequestHeaderSize(Arguments.MAX_HEAD_BYTES));
+              route(config.routes, gate, identity);
             });
     try {
       server.start(address.host(), address.port());
     } catch (JavalinException e) {
-      throw new FreshetException(
-          ErrorCode.PORT_IN_USE,
-          "cannot listen at "
-              + address
-              + ": the port is in use, or the address is not this machine's",
-          "Stop what listens there, or give --http another address.",
-          e);
+      throw cannotListen(address, e);
     }
+  }
+
+  static FreshetException cannotListen(HttpAddress address, Exception cause) {
+    return new FreshetException(
+        ErrorCode.PORT_IN_USE,
+        "cannot listen at "
+            + address
+            + ": the port is in use, or the address is not this machine's",
+        "Stop what listens there, or give --http another address.",
+        cause);
   }
 
   public int port() {
     return server.port();
   }
 
-  /** Starts answering for a pipeline. */
-  public void serve(Monitor started) {
-    monitor.complete(started);
+  /** Each route's method and path. */
+  List<String> routes() {
+    return server.unsafe.internalRouter.allHttpHandlers().stream()
+        .map(handler -> handler.endpoint)
+        .filter(endpoint -> endpoint.method.isHttpMethod())
+        .map(endpoint -> endpoint.method + " " + endpoint.path)
+        .toList();
+  }
+
+  /** Starts answering for a pipeline. Close the result just before that stops. */
+  public AutoCloseable serve(Pipeline started) {
+    calls.serve(started);
+    return () -> stopping = true;
   }
 
   @Override
   public void close() {
-    monitor.cancel(false);
+    stopping = true;
+    calls.cancel();
     server.stop();
   }
 
-  private void route(RoutesConfig routes, Gate gate) {
+  private void route(RoutesConfig routes, Gate gate, Identity identity) {
     routes.before("/api/*", gate::admit);
+    routes.get("/api/pipeline", request -> answer(request, () -> Reports.identity(identity)));
+    routes.get("/api/status", request -> answer(request, calls.status(request)));
+    routes.post("/api/wait", request -> answer(request, calls.await(request)));
+    routes.post("/api/refresh", request -> answer(request, calls.refresh(request)));
+    routes.post("/api/rebuild", request -> answer(request, calls.rebuild(request)));
+    routes.post("/api/apply", request -> answer(request, calls.apply(request)));
+    routes.post("/api/drop", request -> answer(request, calls.drop(request)));
+    routes.post("/api/verify", request -> answer(request, calls.verify(request)));
+    routes.post("/api/purge", request -> answer(request, calls.purge(request)));
     routes.get(
-        "/api/status", request -> reply(request, Reports.status(started(START_PATIENCE).status())));
-    routes.post("/api/wait", this::await);
-    routes.exception(FreshetException.class, (error, request) -> refuse(request, error));
-    routes.exception(
-        Exception.class,
-        (fault, request) -> {
-          LOG.debug("A call of the API failed", fault);
-          refuse(request, notRunning("has stopped", fault));
+        "/api/tail",
+        request -> {
+          String view = new Arguments(request, "view").one("view");
+          stream(request, lines -> calls.tail(view, lines));
         });
+    routes.exception(Exception.class, (fault, request) -> refuse(request, explain(fault)));
   }
 
-  private void await(Context request) throws InterruptedException, ExecutionException {
-    String millis = Objects.requireNonNullElse(request.queryParam("timeout_ms"), "60000");
-    if (!millis.matches("\\d{1,12}")) {
-      throw new FreshetException(
-          ErrorCode.BAD_USAGE, "timeout_ms is not a number", "Give whole milliseconds.");
+  private void answer(Context request, Callable<JsonNode> work) throws Exception {
+    if (Lines.CONTENT_TYPE.equals(request.header(Header.ACCEPT))) {
+      stream(request, lines -> lines.send(work.call()));
+    } else {
+      reply(request, work.call());
     }
-    Duration timeout = Duration.ofMillis(Long.parseLong(millis));
-    long began = System.nanoTime();
-    Monitor running = started(timeout);
-    Duration left = timeout.minusNanos(System.nanoTime() - began);
-    reply(request, Reports.views(running.await(request.queryParams("view"), left)));
   }
 
-  private Monitor started(Duration patience) throws InterruptedException, ExecutionException {
+  /** The status is sent before the outcome is known, so a failure is the last line. */
+  private void stream(Context request, Speech speech) throws IOException {
+    Lines lines = new Lines(request);
     try {
-      return monitor.get(patience.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (TimeoutException e) {
-      throw notRunning("is still starting", e);
+      lines.during(
+          () -> {
+            speech.sendTo(lines);
+            return true;
+          });
+    } catch (ExecutionException e) {
+      lines.send(Reports.error(explain(Objects.requireNonNullElse(e.getCause(), e))));
+    } catch (InterruptedException e) {
+      lines.send(Reports.error(explain(e)));
+    } finally {
+      lines.end();
     }
   }
 
-  private static FreshetException notRunning(String state, Throwable cause) {
+  private FreshetException explain(Throwable fault) {
+    if (stopping) {
+      LOG.debug("A call of the API was cut short", fault);
+      return Outcomes.stopped();
+    } else if (fault instanceof FreshetException error) {
+      return error;
+    }
+    LOG.warn("A call of the API failed: {}", fault.toString(), fault);
     return new FreshetException(
-        ErrorCode.PIPELINE_UNREACHABLE,
-        "the pipeline " + state,
-        "See the output of `freshet run`.",
-        cause);
+        ErrorCode.INTERNAL,
+        "the pipeline met a fault of its own: " + fault,
+        "Report it as a bug, with freshet.log from the data directory.",
+        fault);
   }
 
   private static void refuse(Context request, FreshetException error) {
     request.status(
         switch (error.code()) {
           case LOGIN_REFUSED -> HttpStatus.FORBIDDEN;
-          case UNKNOWN_VIEW -> HttpStatus.NOT_FOUND;
-          case BAD_USAGE -> HttpStatus.BAD_REQUEST;
-          case VIEW_FAILED -> HttpStatus.CONFLICT;
-          default -> HttpStatus.SERVICE_UNAVAILABLE;
+          case UNKNOWN_VIEW, UNKNOWN_READER -> HttpStatus.NOT_FOUND;
+          case VIEW_FAILED, VIEW_IN_USE, TABLE_IN_USE, TABLE_NOT_OURS -> HttpStatus.CONFLICT;
+          case INTERNAL -> HttpStatus.INTERNAL_SERVER_ERROR;
+          default ->
+              error.code().exitStatus() == ErrorCode.BAD_USAGE.exitStatus()
+                  ? HttpStatus.BAD_REQUEST
+                  : HttpStatus.SERVICE_UNAVAILABLE;
         });
     reply(request, Reports.error(error));
   }

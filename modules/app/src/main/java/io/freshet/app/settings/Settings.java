@@ -54,7 +54,7 @@ public final class Settings {
 
   public PipelineSettings pipeline() {
     DatabaseUrl source = source();
-    Given kafka = find(Setting.KAFKA);
+    String kafka = kafka().orElse(null);
     if (kafka == null && file.hasKafkaProperties()) {
       LOG.warn(
           "The properties under kafka: are not used, since neither --kafka nor bootstrap.servers names a cluster.");
@@ -62,18 +62,31 @@ public final class Settings {
     return new PipelineSettings(
         name(),
         source,
-        target().orElse(source),
-        kafka == null ? null : kafka.value(),
-        // They are meant for the user's cluster, and could lock us out of our own broker.
-        kafka == null ? Map.of() : file.kafkaProperties(),
+        target(),
+        kafka,
+        kafkaProperties(),
         dataDirectory(),
         partitions(),
-        truth(require(Setting.PREPARE_SOURCE)),
+        prepareSource(),
         bounds());
   }
 
   public DatabaseUrl source() {
     return new DatabaseUrl(require(Setting.SOURCE).value());
+  }
+
+  /** Empty for the embedded broker. */
+  public Optional<String> kafka() {
+    return Optional.ofNullable(find(Setting.KAFKA)).map(Given::value);
+  }
+
+  /** They are meant for the user's cluster, and could lock us out of our own broker. */
+  public Map<String, String> kafkaProperties() {
+    return kafka().isEmpty() ? Map.of() : file.kafkaProperties();
+  }
+
+  public boolean prepareSource() {
+    return truth(require(Setting.PREPARE_SOURCE));
   }
 
   public String name() {
@@ -136,7 +149,7 @@ public final class Settings {
     return count;
   }
 
-  private Path dataDirectory() {
+  public Path dataDirectory() {
     Given given = require(Setting.DATA_DIR);
     String path = given.value();
     if (path.isBlank() || path.contains("\0")) {
@@ -148,7 +161,7 @@ public final class Settings {
         : Path.of(path);
   }
 
-  private Optional<DatabaseUrl> target() {
+  public DatabaseUrl target() {
     List<Given> targets = findAll(Setting.TARGET);
     if (targets.size() > 1) {
       throw targets
@@ -157,7 +170,10 @@ public final class Settings {
               "names a second target, which is not available in this release",
               "Run one pipeline for each target, each with its own --name, --data-dir and --http.");
     }
-    return targets.stream().findFirst().map(target -> new DatabaseUrl(target.value()));
+    return targets.stream()
+        .findFirst()
+        .map(target -> new DatabaseUrl(target.value()))
+        .orElseGet(this::source);
   }
 
   private void refuseLaterReleases() {

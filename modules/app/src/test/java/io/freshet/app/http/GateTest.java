@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class GateTest {
   private static final String WAIT = "POST /api/wait?timeout_ms=0";
+  private static final Identity IDENTITY = new Identity("freshet", "postgresql:shop");
   private static final int ADMITTED = 503;
   private static final int REFUSED = 403;
 
@@ -38,7 +39,7 @@ class GateTest {
 
   @Test
   void withoutATokenOnlyLoopbackNamesAreAdmitted() throws IOException {
-    try (ApiServer server = new ApiServer(new HttpAddress("127.0.0.1", 0, null))) {
+    try (ApiServer server = new ApiServer(new HttpAddress("127.0.0.1", 0, null), IDENTITY)) {
       String own = "localhost:" + server.port();
       assertThat(status(server, WAIT, "Host: " + own)).isEqualTo(ADMITTED);
       assertThat(status(server, WAIT, "Host: " + own, "Origin: http://" + own)).isEqualTo(ADMITTED);
@@ -53,8 +54,9 @@ class GateTest {
 
   @Test
   void withATokenEveryRouteNeedsIt() throws IOException {
-    try (ApiServer server = new ApiServer(new HttpAddress("127.0.0.1", 0, "key"))) {
-      assertThat(Manual.table("API")).hasSize(2);
+    try (ApiServer server = new ApiServer(new HttpAddress("127.0.0.1", 0, "key"), IDENTITY)) {
+      assertThat(Manual.table("API").stream().map(row -> row.get(0)))
+          .containsExactlyInAnyOrderElementsOf(server.routes());
       for (List<String> route : Manual.table("API")) {
         assertThat(status(server, route.get(0), "Host: localhost")).isEqualTo(REFUSED);
       }

@@ -37,14 +37,9 @@ public final class EmbeddedBroker implements AutoCloseable {
   /** Starts a broker on a directory, which it formats if that is new. */
   public static EmbeddedBroker start(Path directory) {
     String logs = directory.toAbsolutePath().toString();
-    if (logs.contains(",")) {
-      throw new FreshetException(
-          ErrorCode.DATA_DIRECTORY_UNUSABLE,
-          "the embedded broker cannot use " + logs + ", because the path holds a comma",
-          "Give --data-dir a path without one.");
-    }
+    checkPath(directory);
     try {
-      if (!Files.exists(directory.resolve("meta.properties"))) {
+      if (!isFormatted(directory)) {
         format(logs);
       }
       List<String> addresses = freeAddresses();
@@ -61,6 +56,21 @@ public final class EmbeddedBroker implements AutoCloseable {
           "Check that the directory is writable and that its disk is not full.",
           e);
     }
+  }
+
+  /** Refuses a directory that a broker cannot be started on, by its path alone. */
+  public static void checkPath(Path directory) {
+    String logs = directory.toAbsolutePath().toString();
+    if (logs.contains(",")) {
+      throw new FreshetException(
+          ErrorCode.DATA_DIRECTORY_UNUSABLE,
+          "the embedded broker cannot use " + logs + ", because the path holds a comma",
+          "Give --data-dir a path without one.");
+    }
+  }
+
+  public static boolean isFormatted(Path directory) {
+    return Files.exists(directory.resolve("meta.properties"));
   }
 
   public String address() {

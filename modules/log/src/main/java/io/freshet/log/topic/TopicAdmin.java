@@ -14,16 +14,20 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** Creates and trims a pipeline's topics. */
 public final class TopicAdmin implements AutoCloseable {
@@ -58,6 +62,19 @@ public final class TopicAdmin implements AutoCloseable {
     }
   }
 
+  /** Throws what {@link #create} would throw as things stand. Changes nothing. */
+  public void check() {
+    Set<String> existing = existing();
+    checkPartitions(existing);
+    if (!existing.contains(topics.changes())) {
+      NewTopic first = new NewTopic(topics.changes(), Optional.of(1), Optional.empty());
+      CreateTopicsOptions onlyAsk = new CreateTopicsOptions().validateOnly(true);
+      KafkaFaults.calling(cluster, () -> admin.createTopics(List.of(first), onlyAsk).all().get());
+    } else if (topologyOffset().isEmpty()) {
+      requireNoChanges();
+    }
+  }
+
   /** Creates the logs that these groups lack. */
   public void createLogs(List<PlannedGroup> groups) {
     Map<String, Integer> wanted = new TreeMap<>();
@@ -75,6 +92,33 @@ public final class TopicAdmin implements AutoCloseable {
 
   public void delete(Collection<String> names) {
     KafkaFaults.calling(cluster, () -> admin.deleteTopics(names).all().get());
+  }
+
+  /** Deletes the topology's consumer group, and says whether there was one. */
+  public boolean deleteGroup() {
+    String group = topics.application();
+    return KafkaFaults.calling(
+        cluster,
+        () -> {
+          try {
+            // A static member stays until its session ends, long after its process.
+            if (!admin.describeConsumerGroups(List.of(group)).all().get().values().stream()
+                .allMatch(found -> found.members().isEmpty())) {
+              admin
+                  .removeMembersFromConsumerGroup(
+                      group, new RemoveMembersFromConsumerGroupOptions())
+                  .all()
+                  .get();
+            }
+            admin.deleteConsumerGroups(List.of(group)).all().get();
+            return true;
+          } catch (ExecutionException e) {
+            if (e.getCause() instanceof GroupIdNotFoundException) {
+              return false;
+            }
+            throw e;
+          }
+        });
   }
 
   /** What these topics of one partition hold. */
@@ -109,14 +153,7 @@ public final class TopicAdmin implements AutoCloseable {
    * since that would hide a gap.
    */
   private void commitFirstOffsets() {
-    try (FrameReader changes = new FrameReader(cluster, topics.changes())) {
-      if (changes.endOffset() > 0) {
-        throw new FreshetException(
-            ErrorCode.KAFKA_FAILED,
-            "Kafka no longer has the offsets of the group " + topics.application(),
-            "They expire while Freshet is stopped: raise the brokers' offsets.retention.minutes. Then run `freshet destroy --yes` and start again, which reloads the views.");
-      }
-    }
+    requireNoChanges();
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     topics
         .topologyInputs()
@@ -127,6 +164,17 @@ public final class TopicAdmin implements AutoCloseable {
                         i -> offsets.put(new TopicPartition(topic, i), new OffsetAndMetadata(0))));
     KafkaFaults.calling(
         cluster, () -> admin.alterConsumerGroupOffsets(topics.application(), offsets).all().get());
+  }
+
+  private void requireNoChanges() {
+    try (FrameReader changes = new FrameReader(cluster, topics.changes())) {
+      if (changes.endOffset() > 0) {
+        throw new FreshetException(
+            ErrorCode.KAFKA_FAILED,
+            "Kafka no longer has the offsets of the group " + topics.application(),
+            "They expire while Freshet is stopped: raise the brokers' offsets.retention.minutes. Then run `freshet destroy --yes` and start again, which reloads the views.");
+      }
+    }
   }
 
   /** The offset up to which the topology has read the changes topic; empty if Kafka has none. */

@@ -2,8 +2,10 @@ package io.freshet.pipeline.stage;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 
 /** Waits for work that was handed to a stage. */
 public final class Outcomes {
@@ -16,6 +18,15 @@ public final class Outcomes {
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException fault ? fault : new IllegalStateException(e);
     }
+  }
+
+  /** Starts work on a thread of its own, which does not keep the process alive. */
+  public static <T> Future<T> inBackground(String threadName, Callable<T> work) {
+    FutureTask<T> task = new FutureTask<>(work);
+    Thread thread = new Thread(task, threadName);
+    thread.setDaemon(true);
+    thread.start();
+    return task;
   }
 
   /** For work that a stage will not get to. */

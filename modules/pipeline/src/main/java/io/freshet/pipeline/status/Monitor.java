@@ -35,12 +35,12 @@ public final class Monitor {
 
   private final Capture capture;
   private final Groups groups;
-  private final TopicAdmin admin;
+  private final Inquiry<Long> topologyOffset;
 
   public Monitor(Capture capture, Groups groups, TopicAdmin admin) {
     this.capture = capture;
     this.groups = groups;
-    this.admin = admin;
+    this.topologyOffset = new Inquiry<>(() -> admin.topologyOffset().orElse(0));
   }
 
   public Status status() {
@@ -218,6 +218,9 @@ public final class Monitor {
     long expected = backlog.expectedRows();
     return expected == 0
         ? null
-        : new Status.Load(backlog.loadedRowsBefore(admin.topologyOffset().orElse(0)), expected);
+        : topologyOffset
+            .answer()
+            .map(offset -> new Status.Load(backlog.loadedRowsBefore(offset), expected))
+            .orElse(null);
   }
 }
