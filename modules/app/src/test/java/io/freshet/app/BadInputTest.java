@@ -76,8 +76,11 @@ class BadInputTest {
   }
 
   @Test
-  void aQueryThatIsNotFastIsRefusedWithExplainsReasons() throws IOException {
-    Outcome refused = run(VIEW.replace("boats", "boats WHERE random() < 0.5"));
+  void aViewThatMustBeFastAndIsNotIsRefusedWithExplainsReasons() throws IOException {
+    Outcome refused =
+        run(
+            VIEW.replace("fleet AS", "fleet REFRESH FAST AS")
+                .replace("boats", "boats WHERE random() < 0.5"));
     JsonNode reasons =
         Outcome.of(
                 environment, List.of("explain", folder.resolve("views.sql").toString(), "--json"))
@@ -85,15 +88,6 @@ class BadInputTest {
             .json()
             .at("/views/0/reasons");
     refused.failed(ErrorCode.NOT_FAST, "fleet", "random", reasons.get(0).asText());
-  }
-
-  @Test
-  void aViewThatAsksForCompleteRefreshIsRefusedEvenIfItCouldBeFast() throws IOException {
-    run(VIEW.replace("fleet AS", "fleet REFRESH COMPLETE ON DEMAND AS"))
-        .failed(
-            ErrorCode.NOT_FAST,
-            "line 1, column 40: REFRESH COMPLETE is not available",
-            "remove the clause");
   }
 
   @ParameterizedTest
@@ -244,7 +238,7 @@ class BadInputTest {
   }
 
   private static void assertNothingLeft(TestDatabase source) {
-    assertThat(source.rows(EndToEndTest.LEFT_BEHIND)).isEmpty();
+    assertThat(source.rows(Site.LEFT_BEHIND)).isEmpty();
   }
 
   /** Holds a port on which nothing listens. */

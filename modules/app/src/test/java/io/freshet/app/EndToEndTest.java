@@ -2,57 +2,31 @@ package io.freshet.app;
 
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.testing.KafkaServer;
-import io.freshet.testing.Oracle;
-import io.freshet.testing.PostgresServer;
 import io.freshet.testing.SqlCase;
-import io.freshet.testing.TestDatabase;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Whole processes, on real servers. */
-class EndToEndTest {
-  static final String LEFT_BEHIND =
-      """
-      SELECT slot_name FROM pg_replication_slots WHERE database = current_database()
-      UNION ALL SELECT pubname FROM pg_publication""";
-
-  @TempDir Path folder;
-  private final TestDatabase source = PostgresServer.shared().createDatabase();
-  private final TestDatabase target = PostgresServer.shared().createDatabase();
-
-  @AfterEach
-  void dropDatabases() {
-    source.close();
-    target.close();
-  }
-
+class EndToEndTest extends OnSite {
   @Test
   void viewsStayRightThroughAKillOnTheEmbeddedBroker() throws Exception {
-    configure("");
+    site.configure("");
     followSums("run", "--prepare-source");
   }
 
   @Test
   void viewsStayRightThroughAKillOnAnOutsideBrokerWithThreePartitions() throws Exception {
-    configure("");
+    site.configure("");
     followSums(
         "run", "--prepare-source", "--kafka", KafkaServer.shared().address(), "--partitions", "3");
     assertThat(folder.resolve("freshet-data/kafka")).doesNotExist();
@@ -60,7 +34,7 @@ class EndToEndTest {
 
   @Test
   void aChangedFileTakesEffectAtTheNextStartAndStatusAndWaitTellHowViewsStand() throws Exception {
-    configure("kafka:\n  bootstrap.servers: " + KafkaServer.shared().address());
+    site.configure("kafka:\n  bootstrap.servers: " + KafkaServer.shared().address());
     source.execute(
         """
         CREATE TABLE boats (id int PRIMARY KEY, seats int);
@@ -68,26 +42,23 @@ class EndToEndTest {
         INSERT INTO boats VALUES (1, 2), (2, 4);
         INSERT INTO trips VALUES (1, 30)""");
     SqlCase.View kept = new SqlCase.View("kept", "SELECT id, 12 / seats AS share FROM boats");
-    List<SqlCase.View> first =
-        write(
-            kept,
-            new SqlCase.View("changed", "SELECT SUM(seats) AS seats FROM boats"),
-            new SqlCase.View("dropped", "SELECT COUNT(*) AS n FROM boats"));
+    write(
+        kept,
+        new SqlCase.View("changed", "SELECT SUM(seats) AS seats FROM boats"),
+        new SqlCase.View("dropped", "SELECT COUNT(*) AS n FROM boats"));
     try (FreshetProcess once = new FreshetProcess(folder, "run", "--once")) {
       assertThat(once.end().succeeded().out()).isEmpty();
     }
-    assertRight(first, "after run --once");
+    site.assertRight();
 
     source.execute("INSERT INTO boats VALUES (3, 6)");
-    List<SqlCase.View> second =
-        write(
-            kept,
-            new SqlCase.View(
-                "changed", "SELECT seats > 2 AS big, COUNT(*) AS n FROM boats GROUP BY 1"),
-            new SqlCase.View("added", "SELECT SUM(miles) AS miles FROM trips"));
+    write(
+        kept,
+        new SqlCase.View("changed", "SELECT seats > 2 AS big, COUNT(*) AS n FROM boats GROUP BY 1"),
+        new SqlCase.View("added", "SELECT SUM(miles) AS miles FROM trips"));
     try (FreshetProcess run = new FreshetProcess(folder, "run")) {
       run.catchUp();
-      assertRight(second, "after the file changed");
+      site.assertRight();
       assertThat(target.value("SELECT n FROM dropped")).isEqualTo("2");
       assertThat(run.call("status", "--json").succeeded().views("state"))
           .containsOnly(
@@ -98,14 +69,13 @@ class EndToEndTest {
       assertThat(run.call("status").succeeded().out())
           .containsPattern("(?m)^kept +live +\\d+ ms +\\d{4}-");
 
-      theManualsRoutesAnswer(run);
       waitTakesOnlyViewsThatAreKept(run);
       waitTimesOutWhileTheTargetIsHeld(run);
       waitFailsWithAFailedViewUntilItsRowIsMended(run);
       aSecondInstanceLeavesTheSlotAlone();
 
       run.catchUp();
-      assertRight(second, "at the end");
+      site.assertRight();
       assertThat(
               run.terminate().succeeded().err()
                   + Files.readString(folder.resolve("freshet-data/freshet.log")))
@@ -116,15 +86,15 @@ class EndToEndTest {
 
   @Test
   void aSignalWhileTheSlotIsBeingMadeEndsTheStartAndLeavesNothing() throws Exception {
-    configure("kafka: " + KafkaServer.shared().address());
+    site.configure("kafka: " + KafkaServer.shared().address());
     source.execute("CREATE TABLE boats (id int PRIMARY KEY)");
     write(new SqlCase.View("fleet", "SELECT COUNT(*) AS n FROM boats"));
     // A new slot waits for every open transaction that has written, and this one outlives it.
-    try (Connection writer = begin(source, "INSERT INTO boats VALUES (1)");
+    try (Connection writer = Site.begin(source, "INSERT INTO boats VALUES (1)");
         FreshetProcess run = new FreshetProcess(folder, "run")) {
-      run.awaitWhileRunning(() -> source.rows(LEFT_BEHIND).size() == 2);
+      run.awaitWhileRunning(() -> source.rows(Site.LEFT_BEHIND).size() == 2);
       assertThat(run.terminate().succeeded().err()).doesNotContain("error", "warning");
-      assertThat(source.rows(LEFT_BEHIND)).isEmpty();
+      assertThat(source.rows(Site.LEFT_BEHIND)).isEmpty();
       writer.rollback();
     }
   }
@@ -134,14 +104,14 @@ class EndToEndTest {
     source.execute("CREATE TABLE boats (id int PRIMARY KEY)");
     write(new SqlCase.View("fleet", "SELECT COUNT(*) AS n FROM boats"));
     try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      configure("kafka: 127.0.0.1:" + silent.getLocalPort());
+      site.configure("kafka: 127.0.0.1:" + silent.getLocalPort());
       silent.setSoTimeout((int) FreshetProcess.PATIENCE.toMillis());
       try (FreshetProcess run = new FreshetProcess(folder, "run", "--once");
           Socket unused = silent.accept()) {
         run.terminate().failed(ErrorCode.STOPPED);
       }
     }
-    assertThat(source.rows(LEFT_BEHIND)).isEmpty();
+    assertThat(source.rows(Site.LEFT_BEHIND)).isEmpty();
   }
 
   @Test
@@ -165,7 +135,7 @@ class EndToEndTest {
     FreshetProcess run = new FreshetProcess(folder, command);
     try {
       run.catchUp();
-      assertRight(sums.views(), "after the first load");
+      site.assertRight();
       for (SqlCase.Step step : sums.steps()) {
         if (step.whileDown()) {
           run.kill();
@@ -175,25 +145,11 @@ class EndToEndTest {
           run = new FreshetProcess(folder, command);
         }
         run.catchUp();
-        assertRight(sums.views(), step.title());
+        assertThatCode(site::assertRight).as(step.title()).doesNotThrowAnyException();
       }
       run.terminate().succeeded();
     } finally {
       run.kill();
-    }
-  }
-
-  private static void theManualsRoutesAnswer(FreshetProcess run) throws Exception {
-    for (List<String> row : Manual.table("API")) {
-      String[] route = row.get(0).split(" ", 2);
-      HttpRequest request =
-          HttpRequest.newBuilder(URI.create("http://" + run.address() + route[1]))
-              .version(HttpClient.Version.HTTP_1_1)
-              .method(route[0], HttpRequest.BodyPublishers.noBody())
-              .build();
-      String body =
-          HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body();
-      assertThat(new Outcome(0, body, "").views("state")).containsEntry("kept", "live");
     }
   }
 
@@ -205,7 +161,7 @@ class EndToEndTest {
   }
 
   private void waitTimesOutWhileTheTargetIsHeld(FreshetProcess run) throws Exception {
-    try (Connection holder = begin(target, "LOCK TABLE added")) {
+    try (Connection holder = Site.begin(target, "LOCK TABLE added")) {
       source.execute("INSERT INTO trips VALUES (2, 5)");
       Outcome late =
           run.call("wait", "--timeout", "300ms", "--json").failed(ErrorCode.TIMED_OUT, "--timeout");
@@ -231,37 +187,10 @@ class EndToEndTest {
             "--data-dir", folder.resolve("other").toString(),
             "--http", "127.0.0.1:0")
         .failed(ErrorCode.SLOT_IN_USE, "--name");
-    assertThat(source.rows(LEFT_BEHIND)).hasSize(2);
+    assertThat(source.rows(Site.LEFT_BEHIND)).hasSize(2);
   }
 
-  private void configure(String more) throws IOException {
-    Files.writeString(
-        folder.resolve("freshet.yaml"),
-        "source: %s\ntarget: %s\nname: %s\n%s\n"
-            .formatted(source.url(), target.url(), source.name(), more));
-  }
-
-  private List<SqlCase.View> write(SqlCase.View... views) throws IOException {
-    Files.writeString(folder.resolve("views.sql"), SqlCase.viewsFile(List.of(views)));
-    return List.of(views);
-  }
-
-  private void assertRight(List<SqlCase.View> views, String when) {
-    try (Oracle oracle = new Oracle(source, views)) {
-      views.forEach(
-          view ->
-              assertThat(oracle.difference(view, target))
-                  .as("%s, %s", view.name(), when)
-                  .isEmpty());
-    }
-  }
-
-  private static Connection begin(TestDatabase database, String sql) throws SQLException {
-    Connection connection = database.connect();
-    connection.setAutoCommit(false);
-    try (Statement statement = connection.createStatement()) {
-      statement.execute(sql);
-    }
-    return connection;
+  private void write(SqlCase.View... views) throws IOException {
+    site.write(SqlCase.viewsFile(List.of(views)));
   }
 }

@@ -3,6 +3,7 @@ package io.freshet.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.freshet.pipeline.stage.Outcomes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
@@ -68,6 +70,16 @@ final class FreshetProcess implements AutoCloseable {
   /** Runs, in this process, a command that calls its API. */
   Outcome call(String... arguments) throws IOException {
     return Outcome.of(Map.of("FRESHET_HTTP", address()), List.of(arguments));
+  }
+
+  /** As {@link #call}, without waiting. */
+  Future<Outcome> begin(String... arguments) {
+    return Outcomes.inBackground("call", () -> call(arguments));
+  }
+
+  /** What it has printed so far. */
+  Outcome printed() throws IOException {
+    return new Outcome(0, Files.readString(out), Files.readString(err));
   }
 
   void catchUp() throws IOException {

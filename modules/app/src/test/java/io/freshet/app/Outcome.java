@@ -12,9 +12,12 @@ import io.freshet.core.error.ErrorCode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** How a command ended, and what it printed. */
 public record Outcome(int status, String out, String err) {
@@ -60,6 +63,18 @@ public record Outcome(int status, String out, String err) {
     } catch (IOException e) {
       throw new AssertionError("not JSON: " + out, e);
     }
+  }
+
+  /** Some fields of each entry of a list in the JSON, each entry as one line. */
+  public List<String> entries(String list, String... fields) {
+    List<String> lines = new ArrayList<>();
+    for (JsonNode entry : json().at(list)) {
+      lines.add(
+          Stream.of(fields)
+              .map(field -> entry.path(field).asText())
+              .collect(Collectors.joining(" ")));
+    }
+    return lines;
   }
 
   /** One field of each view in the JSON, by the view's name. */

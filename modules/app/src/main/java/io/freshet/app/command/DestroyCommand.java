@@ -25,7 +25,14 @@ final class DestroyCommand implements Subcommand {
 
   @Override
   public List<Setting> settings() {
-    return List.of(Setting.SOURCE, Setting.TARGET, Setting.KAFKA, Setting.DATA_DIR, Setting.NAME);
+    return List.of(
+        Setting.SOURCE,
+        Setting.TARGET,
+        Setting.KAFKA,
+        Setting.DATA_DIR,
+        Setting.NAME,
+        Setting.HTTP,
+        Setting.HTTP_TOKEN);
   }
 
   @Override

@@ -63,6 +63,12 @@ class UsageTest {
         "explain|either a views file or --query",
         "explain a.sql --query x|either a views file or --query",
         "wait --timeout soon|500ms",
+        "refresh|VIEW",
+        "rebuild|VIEW",
+        "drop|VIEW",
+        "tail|VIEW",
+        "apply|FILE",
+        "destroy|Add --yes",
         "demo --seconds -1|negative",
         "demo --seconds few|--seconds",
         "import --schema pg_mine|--schema"

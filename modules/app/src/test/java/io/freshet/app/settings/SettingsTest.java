@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -45,6 +46,14 @@ class SettingsTest {
     assertThat(read("target:").pipeline().target().secretText()).isEqualTo("postgresql:shop");
     assertThat(read("target: [postgresql:other]").pipeline().target().secretText())
         .isEqualTo("postgresql:other");
+  }
+
+  @Test
+  void boundsHaveDefaultsAndTakeUnits() throws IOException {
+    assertThat(read("").bounds())
+        .isEqualTo(new PipelineSettings.Bounds(4, Duration.ofHours(1), 10L << 30));
+    assertThat(read("max_refreshes: 1\nrefresh_timeout: 1.5m\nmax_log_size: 0.5 MiB").bounds())
+        .isEqualTo(new PipelineSettings.Bounds(1, Duration.ofSeconds(90), 1 << 19));
   }
 
   @Test
@@ -123,6 +132,11 @@ class SettingsTest {
         "name: My-Shop|:1: name cannot name a slot",
         "partitions: 0|from 1 to 64",
         "partitions: 65|from 1 to 64",
+        "max_refreshes: 0|max_refreshes is not a number of refreshes",
+        "refresh_timeout: 0s|from 1ms to 500h",
+        "refresh_timeout: 501h|from 1ms to 500h",
+        "max_log_size: 10|512MiB or 10GiB",
+        "max_log_size: 0GiB|is not a size",
         "prepare_source: maybe|true or false",
         "http: 7710|a host and a port",
         "http: localhost:70000|a host and a port",
