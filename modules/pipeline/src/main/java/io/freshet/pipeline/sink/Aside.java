@@ -13,7 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 
 /**
@@ -30,16 +30,15 @@ final class Aside implements AutoCloseable {
 
   private final Target target;
   private final Set<Long> ids;
-  private final FutureTask<Outcome> work;
+  private final Future<Outcome> work;
 
   Aside(Target target, Checkpoint checkpoint, List<Generation> generations, Instant committedAt) {
     this.target = target;
     this.ids = generations.stream().map(Generation::id).collect(Collectors.toSet());
     this.work =
-        new FutureTask<>(() -> publish(target.beginAside(checkpoint), generations, committedAt));
-    Thread thread = new Thread(work, "freshet-publish");
-    thread.setDaemon(true);
-    thread.start();
+        Outcomes.inBackground(
+            "freshet-publish",
+            () -> publish(target.beginAside(checkpoint), generations, committedAt));
   }
 
   Set<Long> ids() {
