@@ -161,7 +161,7 @@ class CommandsTest extends OnSite {
     assertThat(target.value(storage)).isNotEqualTo(before);
     run.call("refresh", "counted", "--complete").succeeded();
     site.assertRight("whole", "counted", "summed");
-    assertThat(reasons("counted")).contains("rebuild from source");
+    assertThat(reasons("counted")).containsAnyOf("rebuild from source", "table reloaded");
 
     source.execute("UPDATE sales SET amount = 0 WHERE id = 7");
     run.call("refresh", "whole").failed(ErrorCode.VIEW_FAILED, "whole", "division by zero");

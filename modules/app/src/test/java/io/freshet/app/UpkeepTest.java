@@ -88,11 +88,7 @@ class UpkeepTest extends OnSite {
   void doctorDoesNotPassQueriesThatNoSourceHasJudged() throws IOException {
     Outcome report =
         site.call(
-            "doctor",
-            site.write(Site.PER_SHOP),
-            "--json",
-            "--source",
-            source.url("postgres", "wrong"));
+            "doctor", site.write(Site.PER_SHOP), "--json", "--source", source.url() + "_gone");
     assertThat(
             report.failed(ErrorCode.CHECK_FAILED, "1 fault").entries("/checks", "check", "outcome"))
         .contains("views file skipped", "source fault", "target ok");

@@ -38,6 +38,7 @@ final class Lines {
    * a change would be worse than one that nobody hears of.
    */
   void during(Callable<?> work) throws InterruptedException, ExecutionException {
+    flush(); // The caller can then tell a call that was cut short from one that never began.
     Future<?> outcome = Outcomes.inBackground("freshet-call", work);
     while (open) {
       try {

@@ -78,9 +78,15 @@ public record Extent(
       throws ExecutionException, InterruptedException {
     Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
     topics.forEach(topic -> asked.put(new TopicPartition(topic, 0), which));
+    // The newest entry is often in an open transaction, and a committed read then names none at
+    // all.
+    IsolationLevel isolation =
+        which instanceof OffsetSpec.MaxTimestampSpec
+            ? IsolationLevel.READ_UNCOMMITTED
+            : IsolationLevel.READ_COMMITTED;
     Map<String, ListOffsetsResultInfo> found = new HashMap<>();
     admin
-        .listOffsets(asked, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+        .listOffsets(asked, new ListOffsetsOptions(isolation))
         .all()
         .get()
         .forEach((partition, entry) -> found.put(partition.topic(), entry));

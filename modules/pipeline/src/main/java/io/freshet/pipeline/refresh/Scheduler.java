@@ -8,6 +8,7 @@ import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.pipeline.sink.Assignment;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -54,8 +55,9 @@ final class Scheduler {
     return request.done();
   }
 
+  /** Now, if one is due or running. */
   Optional<Instant> nextRefresh() {
-    return next().map(Schedule.Due::at);
+    return next().map(due -> Collections.max(List.of(due.at(), Instant.now())));
   }
 
   int failures() {

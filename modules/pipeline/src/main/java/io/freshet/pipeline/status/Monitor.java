@@ -73,7 +73,10 @@ public final class Monitor {
                 retries.add(
                     "a load is waiting for the transactions that were open in the source at "
                         + since));
-    boolean loading = views.stream().anyMatch(view -> view.state() == ViewState.LOADING);
+    // A complete view waits for its query, and for no load.
+    boolean loading =
+        views(definition, definition.fastGenerations()).stream()
+            .anyMatch(view -> view.state() == ViewState.LOADING);
     return new Status(views, loading && retries.isEmpty() ? load() : null, retries);
   }
 
