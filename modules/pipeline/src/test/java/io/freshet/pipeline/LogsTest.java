@@ -58,11 +58,13 @@ class LogsTest {
               + "CREATE MATERIALIZED VIEW copied REFRESH ON DEMAND AS SELECT id, spare FROM sales;");
       rig.assertRight();
       Logs logs = rig.pipeline().logs();
+      rig.await();
+      long end = log(logs.purge(null), "copied").endOffset();
       rig.source.execute("UPDATE sales SET amount = 0");
       rig.await();
-      assertThat(log(logs.purge(null), "copied").heldBy())
+      assertThat(log(logs.purge(null), "copied").endOffset())
           .as("after an epoch with nothing for it")
-          .isNull();
+          .isEqualTo(end);
 
       rig.source.execute("UPDATE sales SET spare = 'small'");
       rig.await();

@@ -7,15 +7,21 @@ import static io.freshet.pipeline.Shop.VISITED;
 import static io.freshet.pipeline.Shop.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
+import io.freshet.pipeline.verify.Verdict;
+import io.freshet.testing.TestDatabase;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -153,6 +159,58 @@ class RefreshTest {
       assertThat(rig.history("per_part", "reason, error IS NULL"))
           .startsWith("first fill t", "demand f")
           .endsWith("retry t");
+    }
+  }
+
+  @Test
+  void aResultThatTheTargetNeverGotIsNotAddedToTheTableOfAChangedView() throws Exception {
+    try (Rig rig = new Rig(folder, 1)) {
+      rig.source.execute(TABLES + GATE);
+      String view = with(GATED, "REFRESH ON DEMAND");
+      rig.start(view);
+      rig.assertRight();
+      rig.stop();
+      try (TestDatabase backup = rig.target.copy()) {
+        rig.start(view);
+        rig.refresh("gated");
+
+        rig.start(view.replace("gate()", "gate() + 1 / (COUNT(*) - 50)"), backup, true);
+        assertThatThrownBy(rig::await).hasMessageContaining("division by zero");
+        assertThat(backup.rows("SELECT amount FROM gated")).containsExactly(List.of("1275"));
+      }
+    }
+  }
+
+  @Test
+  void aLargeResultIsVerifiedAndMendsItsViewWhileItIsBeingStaged() throws Exception {
+    try (Rig rig = new Rig(folder, 1)) {
+      rig.source.execute(TABLES + "UPDATE sales SET parts = 0");
+      String large =
+          "CREATE MATERIALIZED VIEW large REFRESH COMPLETE ON DEMAND AS SELECT id, n, repeat(md5(n::text), 9) AS filler FROM sales, generate_series(1, 1000) n WHERE id / parts > 0;";
+      rig.start(large);
+      assertThatThrownBy(rig::await).hasMessageContaining("division by zero");
+      rig.apply(large.replace("id / parts", "id"));
+      rig.assertShown(rig.target);
+
+      try (Connection holder = rig.target.connect();
+          Statement statement = holder.createStatement()) {
+        statement.execute("BEGIN; SELECT FROM _freshet.views FOR UPDATE");
+        rig.source.execute("DELETE FROM sales WHERE id = 1");
+        Thread caller =
+            new Thread(new FutureTask<>(() -> catchThrowable(() -> rig.refresh("large"))));
+        caller.start();
+        await()
+            .atMost(Rig.PATIENCE)
+            .until(
+                () -> "f".equals(rig.target.value("SELECT published FROM _freshet.generations")));
+        assertThat(rig.pipeline().verifier().verify(List.of(), false))
+            .map(Verdict::outcome)
+            .containsExactly(Verdict.Outcome.EQUAL);
+        statement.execute("COMMIT");
+        caller.join();
+      }
+      rig.refresh("large");
+      rig.assertShown(rig.target);
     }
   }
 

@@ -38,7 +38,7 @@ public final class PostgresTarget implements Target {
   private final Connections connections;
   private final String pipeline;
   private final Memory memory = new Memory();
-  private @Nullable TargetSession session;
+  private volatile @Nullable TargetSession session;
 
   /** Reads the URL, and does not yet connect. */
   public PostgresTarget(DatabaseUrl url, String pipelineName) {
@@ -196,6 +196,14 @@ public final class PostgresTarget implements Target {
     checkpoints().forEach(checkpoint -> retire(checkpoint.group()));
     if (!views().isEmpty()) {
       register(Map.of());
+    }
+  }
+
+  @Override
+  public void cancel() {
+    TargetSession open = session;
+    if (open != null) {
+      open.cancel();
     }
   }
 

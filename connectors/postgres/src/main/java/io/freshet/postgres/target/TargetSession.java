@@ -228,6 +228,14 @@ final class TargetSession implements AutoCloseable {
     return !connection.isClosed();
   }
 
+  void cancel() {
+    try {
+      connection.unwrap(PGConnection.class).cancelQuery();
+    } catch (SQLException e) {
+      LOG.debug("A statement could not be cancelled", e);
+    }
+  }
+
   @Override
   public void close() {
     try {

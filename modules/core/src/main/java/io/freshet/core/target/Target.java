@@ -89,6 +89,9 @@ public interface Target extends AutoCloseable {
    */
   void destroy();
 
+  /** From any thread: makes the statement that is running, if one is, fail as a retriable fault. */
+  void cancel();
+
   @Override
   void close();
 }

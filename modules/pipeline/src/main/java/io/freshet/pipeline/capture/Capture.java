@@ -100,7 +100,16 @@ public final class Capture implements AutoCloseable {
   public Cut probe() throws InterruptedException {
     Session current = session;
     current.checkCatalog();
-    return current.probe();
+    Cut cut = current.probe();
+    if (current.isOver()) {
+      cut.close();
+      throw new RetriableException(
+          ErrorCode.SOURCE_FAILED,
+          "capture started again while a cut was being taken",
+          "Try again.",
+          null);
+    }
+    return cut;
   }
 
   /** The position up to which Kafka has the source's transactions. */

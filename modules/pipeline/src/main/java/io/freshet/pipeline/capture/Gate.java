@@ -5,7 +5,6 @@ import io.freshet.core.source.Change;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -14,17 +13,27 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes cuts that the stream has not yet passed. It holds the stream back while a cut is made, but
- * only briefly, since the source waits for its open transactions, which may run for hours. If the
- * stream has overtaken the cut by then, it tries again with a longer hold.
+ * Takes cuts that the stream has not yet passed. The source makes a cut only once its open
+ * transactions have ended, which may take hours, so the stream is not stopped meanwhile. It runs a
+ * little behind instead, which leaves time to hear of the cut. If it has overtaken the cut even so,
+ * another is taken.
  */
 final class Gate implements ChangeListener {
-  private static final Duration FIRST_HOLD = Duration.ofMillis(500);
+  private static final long FIRST_DELAY_MILLIS = 250;
+  private static final long LONGEST_DELAY_MILLIS = 4_000;
 
   private final ChangeListener next;
   private final ReentrantLock aligning = new ReentrantLock();
-  private long heldUntil = System.nanoTime();
   private @Nullable Long lastTransaction;
+  private long delayMillis;
+
+  /**
+   * When the last transaction committed, or the cut was asked for if that is later, by our clock.
+   */
+  private long lastEventMillis = now();
+
+  /** Our clock less the source's, as the quickest commit has shown it. */
+  private long skewMillis = Long.MAX_VALUE;
 
   Gate(ChangeListener next) {
     this.next = next;
@@ -38,8 +47,8 @@ final class Gate implements ChangeListener {
   Cut align(Supplier<Cut> cuts, Consumer<Cut> aligned) throws InterruptedException {
     aligning.lockInterruptibly();
     try {
-      for (Duration hold = FIRST_HOLD; ; hold = hold.multipliedBy(2)) {
-        holdFor(hold);
+      for (long delay = FIRST_DELAY_MILLIS; ; delay = Math.min(2 * delay, LONGEST_DELAY_MILLIS)) {
+        delayBy(delay);
         Cut cut = cuts.get();
         if (accept(cut, aligned)) {
           return cut;
@@ -47,7 +56,7 @@ final class Gate implements ChangeListener {
         cut.close();
       }
     } finally {
-      holdFor(Duration.ZERO);
+      delayBy(0);
       aligning.unlock();
     }
   }
@@ -55,8 +64,8 @@ final class Gate implements ChangeListener {
   @Override
   public synchronized void begin(long transaction) {
     try {
-      while (heldUntil - System.nanoTime() > 0) {
-        TimeUnit.NANOSECONDS.timedWait(this, heldUntil - System.nanoTime());
+      while (delayMillis > 0 && lastEventMillis + delayMillis > now()) {
+        wait(Math.max(1, lastEventMillis + delayMillis - now()));
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -72,6 +81,10 @@ final class Gate implements ChangeListener {
 
   @Override
   public void commit(Position position, Instant time) {
+    synchronized (this) {
+      skewMillis = Math.min(skewMillis, now() - time.toEpochMilli());
+      lastEventMillis = Math.max(lastEventMillis, time.toEpochMilli() + skewMillis);
+    }
     next.commit(position, time);
   }
 
@@ -85,8 +98,9 @@ final class Gate implements ChangeListener {
     next.failed(fault);
   }
 
-  private synchronized void holdFor(Duration time) {
-    heldUntil = System.nanoTime() + time.toNanos();
+  private synchronized void delayBy(long millis) {
+    delayMillis = millis;
+    lastEventMillis = now();
     notifyAll();
   }
 
@@ -97,5 +111,9 @@ final class Gate implements ChangeListener {
     }
     aligned.accept(cut);
     return true;
+  }
+
+  private static long now() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
   }
 }

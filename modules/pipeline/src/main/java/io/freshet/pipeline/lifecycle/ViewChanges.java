@@ -2,18 +2,21 @@ package io.freshet.pipeline.lifecycle;
 
 import io.freshet.core.target.Target;
 import io.freshet.core.target.ViewName;
+import io.freshet.core.target.ViewState;
 import io.freshet.log.definition.Definition;
 import io.freshet.pipeline.capture.Capture;
 import io.freshet.pipeline.refresh.Groups;
 import io.freshet.pipeline.stage.Outcomes;
 import io.freshet.pipeline.stage.Servers;
 import io.freshet.pipeline.status.Monitor;
+import io.freshet.pipeline.status.Status;
 import io.freshet.pipeline.views.Names;
 import io.freshet.pipeline.views.Reconciler;
 import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.Step;
 import io.freshet.pipeline.views.ViewSet;
 import io.freshet.sql.file.ViewsFile;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,24 +47,28 @@ public final class ViewChanges {
    */
   public record Applied(List<Step> steps, List<String> warnings) {}
 
-  /**
-   * Makes the pipeline keep just a file's views, and returns once the new and changed are filled.
-   */
+  /** Makes the pipeline keep just a file's views, and returns once all are filled. */
   public Applied apply(ViewsFile file, boolean dryRun) throws InterruptedException {
     ViewSet views = ViewSet.plan(file, servers.source().catalog());
     try (Target target = servers.targets().get()) {
       views.check(servers.source(), target, mayAlter);
     }
     List<Step> steps = dryRun ? foresee(views) : install(views);
-    List<String> filling =
-        steps.stream()
-            .filter(step -> step.action() == Step.Action.ADD || step.action() == Step.Action.CHANGE)
-            .map(Step::subject)
-            .toList();
-    if (!dryRun && !filling.isEmpty()) {
-      Monitor.checked(monitor.awaitFilled(filling));
+    List<String> warnings = new ArrayList<>(views.warnings());
+    for (Status.View view : dryRun ? List.<Status.View>of() : monitor.awaitFilled(List.of())) {
+      boolean kept =
+          steps.stream()
+              .anyMatch(
+                  step ->
+                      step.action() == Step.Action.KEEP
+                          && step.subject().equals(view.name().toString()));
+      if (!kept) {
+        Monitor.checked(List.of(view));
+      } else if (view.state() == ViewState.FAILED) {
+        warnings.add("The view " + view.name() + " is unchanged, and has failed: " + view.error());
+      }
     }
-    return new Applied(steps, views.warnings());
+    return new Applied(steps, warnings);
   }
 
   /**

@@ -212,7 +212,10 @@ public final class Logs implements AutoCloseable {
           readers.stream().filter(each -> each.topic().equals(topic)).toList()) {
         boolean ours = reader.target().equals(target);
         // A complete group's next refresh waits for the target, so its log does not run away.
-        boolean counts = extent.hasEntriesFrom(reader.offset()) && !(ours && group.isComplete());
+        boolean counts =
+            registry.readers().contains(reader)
+                && extent.hasEntriesFrom(reader.offset())
+                && !(ours && group.isComplete());
         Message.Reader aged =
             new Message.Reader(
                 topic, reader.target(), reader.offset(), counts ? reader.heldBytes() + growth : 0);
@@ -230,11 +233,7 @@ public final class Logs implements AutoCloseable {
         }
       }
       before.put(
-          topic,
-          holds.stream()
-              .filter(hold -> hold.topic().equals(topic))
-              .mapToLong(Hold::offset)
-              .reduce(needed, Math::min));
+          topic, holds.stream().mapToLong(hold -> hold.offsetIn(topic)).reduce(needed, Math::min));
     }
     registry.save(kept);
     before.put(servers.topics().readers(), registry.offset());

@@ -1,6 +1,7 @@
 package io.freshet.pipeline.refresh;
 
 import io.freshet.core.catalog.QueryRejectedException;
+import io.freshet.core.error.RetriableException;
 import io.freshet.core.refresh.Timing;
 import io.freshet.core.source.Position;
 import io.freshet.core.source.Snapshot;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,12 +35,18 @@ final class CompleteRefresh implements Refresh {
   /** Changes that capture reports later than this cost one refresh too many, and no more. */
   private static final Duration CAPTURE_PATIENCE = Duration.ofSeconds(2);
 
+  /** The rows of refreshes that broke off pile up behind the last result, until that is let go. */
+  private static final int MAX_BROKEN = 3;
+
   private final Context context;
   private final Assignment assignment;
   private volatile @Nullable Snapshot snapshot;
 
   /** Where the last whole refresh starts in the log. */
   private volatile long lastRun;
+
+  /** How many refreshes have begun since the last whole one. */
+  private final AtomicInteger begun = new AtomicInteger();
 
   CompleteRefresh(Context context) {
     this.context = context;
@@ -63,6 +71,9 @@ final class CompleteRefresh implements Refresh {
   public void run(String reason, boolean truncate) throws InterruptedException {
     // This also keeps the source from being asked while the target is away.
     context.inTarget(context.writer()::drain);
+    if (watches() && context.mark(false).isEmpty()) {
+      return; // Its watch may have been long in beginning, which is not waited for with a permit.
+    }
     Limits.within(context.limits().queries(), context.stage(), () -> query(reason, truncate));
     context.inTarget(context.writer()::drain);
   }
@@ -80,7 +91,7 @@ final class CompleteRefresh implements Refresh {
 
   @Override
   public long keepFrom() {
-    return lastRun;
+    return begun.get() > MAX_BROKEN ? Long.MAX_VALUE : lastRun;
   }
 
   @Override
@@ -91,13 +102,17 @@ final class CompleteRefresh implements Refresh {
     }
   }
 
+  private boolean watches() {
+    return assignment.group().timing().kind() == Timing.Kind.ON_CHANGE;
+  }
+
   private FrameWriter openLog() {
     return context.servers().writer("refresh-" + assignment.id());
   }
 
   private void query(String reason, boolean truncate) throws InterruptedException {
     Source source = context.servers().source();
-    boolean watches = assignment.group().timing().kind() == Timing.Kind.ON_CHANGE;
+    boolean watches = watches();
     Optional<Position> mark = watches ? context.mark(false) : Optional.of(source.mark());
     if (mark.isEmpty()) {
       return;
@@ -110,6 +125,7 @@ final class CompleteRefresh implements Refresh {
     try (FrameWriter log = openLog();
         Snapshot taken = source.snapshot()) {
       snapshot = taken;
+      begun.incrementAndGet();
       position = context.capture().shownThrough(assignment.id(), taken, position);
       ResultFrames frames = new ResultFrames(log, assignment.topic());
       Map<Long, Long> millis = new HashMap<>();
@@ -129,6 +145,7 @@ final class CompleteRefresh implements Refresh {
           new Message.EpochEnd(
               last.epoch() + 1, new Message.Commit(position, taken.time(), true), standings));
       lastRun = last.offset();
+      begun.set(0);
     } finally {
       snapshot = null;
     }
@@ -152,6 +169,12 @@ final class CompleteRefresh implements Refresh {
       return null;
     } catch (QueryRejectedException rejected) {
       return rejected.getMessage();
+    } catch (RetriableException fault) {
+      if (begun.get() == 1) {
+        throw fault;
+      }
+      // A new snapshot has not helped, as when one view's table is truncated again and again.
+      return fault.getMessage();
     }
   }
 

@@ -143,18 +143,13 @@ public final class Groups implements AutoCloseable {
             .map(group -> Assignment.of(definition, group, servers.topics()))
             .toList();
     boolean first = settled == null && keepers.isEmpty();
-    // The deferred go first: one may be in a long write, which those that follow commits sit out.
-    for (boolean deferred : List.of(true, false)) {
-      List<Keeper> outdated =
-          keepers().stream()
-              .filter(keeper -> keeper.assignment().group().timing().isDeferred() == deferred)
-              .filter(keeper -> !assignments.contains(keeper.assignment()))
-              .toList();
-      for (Stage stopped : outdated.stream().map(Keeper::stop).toList()) {
-        stopped.join();
-      }
-      keepers.values().removeAll(outdated);
+    List<Keeper> outdated =
+        keepers().stream().filter(keeper -> !assignments.contains(keeper.assignment())).toList();
+    outdated.forEach(Keeper::stop);
+    for (Keeper stopped : outdated) {
+      stopped.awaitEnd();
     }
+    keepers.values().removeAll(outdated);
     settledId = definition.lastId();
     try (Target target = servers.targets().get()) {
       for (Checkpoint checkpoint : target.checkpoints()) {

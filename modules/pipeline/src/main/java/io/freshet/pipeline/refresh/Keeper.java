@@ -8,6 +8,7 @@ import io.freshet.pipeline.sink.Assignment;
 import io.freshet.pipeline.sink.GroupWriter;
 import io.freshet.pipeline.stage.Servers;
 import io.freshet.pipeline.stage.Stage;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.Future;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The thread that keeps one group's tables, for as long as its assignment stands. */
 public final class Keeper {
+  private static final Duration PATIENCE = Duration.ofMillis(250);
+
   /** What can be asked of a deferred group. */
   public enum Demand {
     REFRESH,
@@ -90,6 +93,16 @@ public final class Keeper {
 
   void start(Consumer<Throwable> onFailure) {
     stage.start(scheduler == null ? writer::follow : scheduler::attempt, onFailure);
+  }
+
+  /**
+   * Waits until it has ended after {@link #stop}. A long write is broken off, and left to its
+   * successor.
+   */
+  void awaitEnd() throws InterruptedException {
+    while (!stage.join(PATIENCE)) {
+      writer.cancel();
+    }
   }
 
   /** Tells it to stop, and returns its stage for waiting. */

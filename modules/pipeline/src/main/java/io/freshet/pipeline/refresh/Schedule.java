@@ -54,6 +54,11 @@ final class Schedule {
         .min(Comparator.comparing(Due::at));
   }
 
+  /** Whether a refresh is one that a failure has put off. */
+  synchronized boolean isRetry(@Nullable Due due) {
+    return due != null && due.at().equals(retryAt);
+  }
+
   synchronized int failures() {
     return failures;
   }

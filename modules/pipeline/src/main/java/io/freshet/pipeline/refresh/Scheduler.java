@@ -111,6 +111,10 @@ final class Scheduler {
     Schedule.Due due =
         demands.isEmpty() ? next().orElse(null) : new Schedule.Due(Instant.EPOCH, "demand");
     if (due == null || due.at().isAfter(Instant.now())) {
+      if (!schedule.isRetry(due) && !facts().anyFailed()) {
+        context.stage().succeeded();
+        schedule.succeeded();
+      }
       return;
     }
     refresh.run(due.reason(), demands.equals(Set.of(Keeper.Demand.TRUNCATE)));

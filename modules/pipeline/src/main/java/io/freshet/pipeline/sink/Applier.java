@@ -7,6 +7,7 @@ import io.freshet.core.target.TargetState;
 import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewRefusedException;
 import io.freshet.log.frame.Message;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +82,7 @@ final class Applier implements AutoCloseable {
       } else if (message instanceof Message.Deltas deltas) {
         open.add(deltas);
       } else if (message instanceof Message.Run run) {
-        occasion = occasion != null ? occasion : Occasion.of(run);
+        occasion = occasion != null ? occasion.with(run) : Occasion.of(run);
       } else {
         endEpoch((Message.EpochEnd) message, nextOffset);
       }
@@ -135,7 +136,7 @@ final class Applier implements AutoCloseable {
               .rejoin(outcome.published(), at);
       onWrite.accept(progress.target());
     } catch (ViewRefusedException refusal) {
-      refusals.add(refusal);
+      refusals.add(refusal, Duration.ZERO);
     } finally {
       close();
     }
@@ -153,11 +154,15 @@ final class Applier implements AutoCloseable {
     Checkpoint next = checkpoint().movedTo(endOffset, through.epoch(), through.commit().position());
     Map<Long, String> refused = refusals.standing();
     while (true) {
+      long began = System.nanoTime();
       try {
         write(next, whole, write -> write.applyThrough(through, refused, ending));
         break;
       } catch (ViewRefusedException refusal) {
-        refusals.add(refusal);
+        boolean othersWait =
+            assignment.generations().size() > 1 && !assignment.group().timing().isDeferred();
+        refusals.add(
+            refusal, othersWait ? Duration.ofNanos(System.nanoTime() - began) : Duration.ZERO);
         if (refused.put(refusal.generation(), refusals.reason(refusal.generation())) != null) {
           throw refusal; // Not even staging takes its rows.
         }

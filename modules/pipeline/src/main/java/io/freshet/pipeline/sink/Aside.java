@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
 /**
@@ -22,6 +23,9 @@ import java.util.stream.Collectors;
  * over and committed it, and closing it before that leaves the rows in staging.
  */
 final class Aside implements AutoCloseable {
+  /** A cancel that falls between two statements is lost. */
+  private static final Duration CANCEL_AGAIN = Duration.ofMillis(50);
+
   /** What publishing one generation came to. */
   record Published(Generation generation, Written rows, Duration time) {}
 
@@ -67,10 +71,17 @@ final class Aside implements AutoCloseable {
     }
   }
 
-  /** Waits for it, since it holds locks that the next writer of its generations needs. */
+  /**
+   * Breaks it off and waits for that, since it holds locks that the next writer of its generations
+   * needs.
+   */
   @Override
   public void close() {
     try (target) {
+      while (!work.isDone()) {
+        target.cancel();
+        LockSupport.parkNanos(CANCEL_AGAIN.toNanos());
+      }
       outcome().transaction().close();
     } catch (FreshetException ofNoMoreInterest) {
       // Its transaction has been rolled back, which is all that is wanted.

@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiPredicate;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,6 +54,7 @@ public final class GroupWriter {
   private final Refusals refusals = new Refusals();
   private @Nullable CompletableFuture<?> refill;
   private volatile @Nullable TargetState state;
+  private volatile @Nullable Target writing;
 
   public GroupWriter(Servers servers, Assignment assignment, Stage stage, Director director) {
     this.servers = servers;
@@ -70,6 +73,14 @@ public final class GroupWriter {
     refusals.expire();
   }
 
+  /** From another thread, once the stage is stopping: breaks off the statement that is running. */
+  public void cancel() {
+    Target target = writing;
+    if (target != null) {
+      target.cancel();
+    }
+  }
+
   /** Reads the group's state, and starts it over if the log does not go on from there. */
   public void load() throws InterruptedException {
     write(null, (applier, reader) -> true);
@@ -80,10 +91,20 @@ public final class GroupWriter {
     write(null, (applier, reader) -> false);
   }
 
-  /** Applies epochs until a refresh is over or the stage stops. */
-  public void refresh(Occasion occasion) throws InterruptedException {
-    retryRefused();
-    write(occasion, (applier, reader) -> applier.isDone());
+  /**
+   * Applies epochs, and returns whether the refresh is over.
+   *
+   * @param giveWay asked while the log has nothing: whether to return, so that others may connect
+   */
+  public boolean refresh(Occasion occasion, BooleanSupplier giveWay) throws InterruptedException {
+    AtomicBoolean over = new AtomicBoolean();
+    write(
+        occasion,
+        (applier, reader) -> {
+          over.set(applier.isDone());
+          return over.get() || (!reader.isBehind() && giveWay.getAsBoolean());
+        });
+    return over.get();
   }
 
   /** Applies all that is in a log which nobody is writing. */
@@ -110,6 +131,7 @@ public final class GroupWriter {
       throws InterruptedException {
     try (Target target = servers.targets().get();
         FrameReader reader = servers.reader(assignment.topic())) {
+      writing = target;
       TargetState stored = open(target, reader);
       state = stored;
       reader.seek(stored.checkpoint().offset());
@@ -128,6 +150,8 @@ public final class GroupWriter {
       } catch (FreshetException fault) {
         throw fault.code() == ErrorCode.FENCED && hasGoneBack(target) ? restored(fault) : fault;
       }
+    } finally {
+      writing = null;
     }
   }
 

@@ -17,26 +17,44 @@ final class Refusals {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
-  private record Refusal(String reason, Duration pause, Instant retryAt) {}
+  /**
+   * The group's other views wait for each attempt, so a slow one is followed by so many times as
+   * long a rest.
+   */
+  private static final int REST = 10;
+
+  /** An attempt that took less is not worth a rest. */
+  private static final Duration SLOW = Duration.ofSeconds(1);
+
+  private record Refusal(String reason, Duration pause, Instant retryAt, Instant restUntil) {}
 
   private final Map<Long, Refusal> refusals = new ConcurrentHashMap<>();
 
-  void add(ViewRefusedException refused) {
+  /**
+   * Notes a refusal.
+   *
+   * @param heldUp for how long the attempt kept other views waiting
+   */
+  void add(ViewRefusedException refused, Duration heldUp) {
     Refusal earlier = refusals.get(refused.generation());
     Duration pause =
         earlier == null
             ? FIRST_PAUSE
             : Collections.min(List.of(earlier.pause().multipliedBy(2), LONGEST_PAUSE));
     String reason = refused.getMessage() + ". " + refused.fix();
-    refusals.put(refused.generation(), new Refusal(reason, pause, Instant.now().plus(pause)));
+    Instant now = Instant.now();
+    Instant restUntil =
+        earlier == null || heldUp.compareTo(SLOW) < 0 ? now : now.plus(heldUp.multipliedBy(REST));
+    refusals.put(refused.generation(), new Refusal(reason, pause, now.plus(pause), restUntil));
   }
 
   /** The reasons of those that are not to be tried now. */
   Map<Long, String> standing() {
     Map<Long, String> reasons = new HashMap<>();
+    Instant now = Instant.now();
     refusals.forEach(
         (generation, refusal) -> {
-          if (Instant.now().isBefore(refusal.retryAt())) {
+          if (now.isBefore(refusal.retryAt()) || now.isBefore(refusal.restUntil())) {
             reasons.put(generation, refusal.reason());
           }
         });
@@ -52,8 +70,9 @@ final class Refusals {
     refusals.keySet().retainAll(generations);
   }
 
-  /** Has the next write try them all. */
+  /** Has the next write try all that have had their rest. */
   void expire() {
-    refusals.replaceAll((generation, old) -> new Refusal(old.reason(), old.pause(), Instant.MIN));
+    refusals.replaceAll(
+        (generation, old) -> new Refusal(old.reason(), old.pause(), Instant.MIN, old.restUntil()));
   }
 }

@@ -6,6 +6,7 @@ import io.freshet.core.target.Generation;
 import io.freshet.core.target.Written;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What has been done for a generation in the fill or refresh that is under way. */
@@ -31,10 +32,11 @@ record Tally(Instant startedAt, Written rows, Duration stageTime, Duration apply
       @Nullable String error) {
     Instant now = Instant.now();
     Instant start = occasion == null ? startedAt : occasion.startedAt();
-    Long query = occasion == null ? null : occasion.queryMillis().get(generation.id());
     Duration rest = Duration.between(start, now).minus(stageTime).minus(applyTime);
     Duration compute =
-        query != null ? Duration.ofMillis(query) : rest.isNegative() ? Duration.ZERO : rest;
+        Optional.ofNullable(occasion)
+            .flatMap(known -> known.queryTime(generation.id()))
+            .orElse(rest.isNegative() ? Duration.ZERO : rest);
     return new RefreshRecord(
         generation.table().name(),
         group,

@@ -51,6 +51,7 @@ final class Write {
   private final Set<Long> published;
   private final Set<Long> aside;
   private final Map<Long, Tally> tallies;
+  private final Map<ViewName, ViewRecord> recorded = new HashMap<>();
   private final Map<ViewName, ViewRecord> records = new LinkedHashMap<>();
 
   Write(
@@ -68,6 +69,7 @@ final class Write {
     this.aside = new HashSet<>(before.aside());
     this.tallies = new HashMap<>(before.tallies());
     before.target().views().forEach(record -> records.put(record.view(), record));
+    recorded.putAll(records);
     for (Generation generation : before.target().generations()) {
       generations.put(generation.id(), generation);
       if (!isOurs(generation)) {
@@ -76,6 +78,9 @@ final class Write {
     }
     for (Generation generation : pending.started()) {
       if (assignment.hasGeneration(generation.id())) {
+        if (!generations.containsKey(generation.id())) {
+          hold(generation, null); // Whatever its record says is of an earlier generation.
+        }
         track(generation);
         tallies.put(generation.id(), Tally.startingNow());
       }
@@ -97,7 +102,6 @@ final class Write {
    */
   Progress applyThrough(
       Message.EpochEnd end, Map<Long, String> refused, @Nullable Occasion ending) {
-    Map<ViewName, ViewRecord> before = Map.copyOf(records);
     Map<Long, Message.Standing> standings = new HashMap<>();
     end.generations().forEach(standing -> standings.put(standing.generation(), standing));
     List<Generation> leaving =
@@ -117,11 +121,10 @@ final class Write {
       boolean whole =
           standing.filled() && !aside.contains(generation.id()) && !leaving.contains(generation);
       boolean filling = !published.contains(generation.id());
-      records.put(
-          view, advance(generation, whole, error, end, ending != null && ending.truncate()));
+      advance(generation, whole && !isBehindTable(generation, end), error, end, ending);
       boolean fails =
           error != null
-              && (!before.containsKey(view) || before.get(view).state() != ViewState.FAILED);
+              && (!recorded.containsKey(view) || recorded.get(view).state() != ViewState.FAILED);
       boolean filled = filling && published.contains(generation.id());
       if (ending != null || (!assignment.group().timing().isDeferred() && (filled || fails))) {
         history.add(entry(generation, filling, ending, error));
@@ -132,10 +135,6 @@ final class Write {
       staged.add(generation.id());
       aside.add(generation.id());
     }
-    transaction.record(
-        records.values().stream()
-            .filter(record -> !record.equals(before.get(record.view())))
-            .toList());
     if (!history.isEmpty()) {
       transaction.log(history);
     }
@@ -146,17 +145,14 @@ final class Write {
   Progress rejoin(List<Aside.Published> done, Message.EpochEnd end) {
     transaction.join(checkpoint);
     aside.clear();
-    List<ViewRecord> live = new ArrayList<>();
     List<RefreshRecord> history = new ArrayList<>();
     for (Aside.Published one : done) {
       Generation generation = one.generation();
       tallies.put(generation.id(), tallyOf(generation).applied(one.rows(), one.time()));
       published.add(generation.id());
-      live.add(advance(generation, true, null, end, false));
+      advance(generation, true, null, end, null);
       history.add(entry(generation, true, null, null));
     }
-    live.forEach(record -> records.put(record.view(), record));
-    transaction.record(live);
     transaction.log(history);
     return commit();
   }
@@ -178,6 +174,7 @@ final class Write {
                         && standing.error() == null
                         && !refused.containsKey(standing.generation()))
             .flatMap(standing -> Stream.ofNullable(generations.get(standing.generation())))
+            .filter(generation -> !isBehindTable(generation, end))
             .toList();
     List<Generation> added =
         whole.stream().filter(generation -> !fresh.contains(generation.table().name())).toList();
@@ -190,22 +187,33 @@ final class Write {
     return large && added.size() < whole.size() ? added : List.of();
   }
 
-  /** A view's older generation keeps its table fresh until the one that is assigned takes over. */
+  /** The table of a view that was complete may show more than capture has come to. */
+  private boolean isBehindTable(Generation generation, Message.EpochEnd end) {
+    ViewRecord record = records.get(generation.table().name());
+    Instant shown = record == null || record.epoch() == 0 ? null : record.committedAt();
+    return !assignment.isComplete()
+        && !published.contains(generation.id())
+        && shown != null
+        && end.commit().time().isBefore(shown);
+  }
+
+  /** A fast view's older generation keeps its table fresh until the assigned one takes over. */
   private boolean isOurs(Generation generation) {
     ViewRecord record = records.get(generation.table().name());
     return assignment.hasGeneration(generation.id())
         || (record != null
+            && !assignment.isComplete()
             && assignment.hasView(record.view())
             && record.generation() == generation.id()
             && published.contains(generation.id()));
   }
 
-  private ViewRecord advance(
+  private void advance(
       Generation generation,
       boolean filled,
       @Nullable String error,
       Message.EpochEnd end,
-      boolean truncate) {
+      @Nullable Occasion ending) {
     ViewName view = generation.table().name();
     Instant time = end.commit().time();
     if (!filled || error != null) {
@@ -214,21 +222,14 @@ final class Write {
       } else {
         stage(generation);
       }
-      ViewRecord last =
-          records.getOrDefault(
-              view, new ViewRecord(view, ViewState.LOADING, 0, 0, null, null, null));
-      return new ViewRecord(
-          view,
-          error == null ? ViewState.LOADING : ViewState.FAILED,
-          last.generation(),
-          last.epoch(),
-          last.committedAt(),
-          last.refreshedAt(),
-          error);
+      hold(generation, error);
+      return;
     }
     if (published.add(generation.id())) {
       stage(generation);
-      apply(generation, () -> transaction.publish(generation, time, truncate));
+      apply(
+          generation,
+          () -> transaction.publish(generation, time, ending != null && ending.truncates()));
     } else if (staged.contains(generation.id())) {
       stage(generation);
       apply(generation, () -> transaction.applyStaged(generation, time));
@@ -239,8 +240,46 @@ final class Write {
       }
     }
     staged.remove(generation.id());
-    return new ViewRecord(
-        view, ViewState.LIVE, generation.id(), end.epoch(), time, Instant.now(), null);
+    records.put(
+        view,
+        new ViewRecord(
+            view,
+            ViewState.LIVE,
+            generation.id(),
+            end.epoch(),
+            time,
+            refreshedAt(view, ending),
+            null));
+  }
+
+  /**
+   * A deferred view counts as refreshed only when its refresh is over, since its schedule starts
+   * then.
+   */
+  private Instant refreshedAt(ViewName view, @Nullable Occasion ending) {
+    if (ending != null) {
+      return ending.refreshedAt();
+    }
+    ViewRecord last = assignment.group().timing().isDeferred() ? records.get(view) : null;
+    return last == null || last.refreshedAt() == null ? Instant.now() : last.refreshedAt();
+  }
+
+  /** Records that the view's table stays as it is. */
+  private void hold(Generation generation, @Nullable String error) {
+    ViewName view = generation.table().name();
+    ViewState state = error == null ? ViewState.LOADING : ViewState.FAILED;
+    ViewRecord last =
+        records.getOrDefault(view, new ViewRecord(view, state, 0, 0, null, null, null));
+    records.put(
+        view,
+        new ViewRecord(
+            view,
+            state,
+            last.generation(),
+            last.epoch(),
+            last.committedAt(),
+            last.refreshedAt(),
+            error));
   }
 
   private RefreshRecord entry(
@@ -301,6 +340,10 @@ final class Write {
   }
 
   private Progress commit() {
+    transaction.record(
+        records.values().stream()
+            .filter(record -> !record.equals(recorded.get(record.view())))
+            .toList());
     transaction.commit();
     return new Progress(
         new TargetState(

@@ -71,12 +71,13 @@ public final class Stage implements AutoCloseable {
     stop.countDown();
   }
 
-  /** Waits for as long as a stopped attempt takes to end. */
-  public void join() throws InterruptedException {
+  /** Waits a moment for a stopped attempt, and returns whether it has ended. */
+  public boolean join(Duration time) throws InterruptedException {
     Thread running = thread;
     if (running != null) {
-      running.join();
+      running.join(time.toMillis());
     }
+    return running == null || !running.isAlive();
   }
 
   /**

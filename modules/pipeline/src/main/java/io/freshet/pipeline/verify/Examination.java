@@ -38,6 +38,8 @@ final class Examination {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final Duration NO_TIMEOUT = Duration.ofDays(7);
 
+  private record Span(long from, long to) {}
+
   private final TargetSnapshot shown;
   private final TargetState state;
   private final FrameReader log;
@@ -85,6 +87,7 @@ final class Examination {
               ? new Verdict(planned.view(), Verdict.Outcome.FAILED, null, standing.error())
               : compare(
                   planned,
+                  state.published().contains(planned.id()),
                   Latitude.of(Json.read(planned.program(), Program.class)),
                   comparison -> {
                     deltas(
@@ -102,10 +105,13 @@ final class Examination {
     return verdicts;
   }
 
+  /**
+   * The staging holds what the target has had of the next refresh, so that counts on both sides.
+   */
   List<Verdict> complete(List<PlannedGeneration> views) {
     long end = state.checkpoint().offset();
-    // The offset of each view's last start, since a refresh that was cut short may lie before it.
-    Map<Long, Long> starts = new HashMap<>();
+    Map<Long, Span> whole = new HashMap<>();
+    Map<Long, Long> begun = new HashMap<>();
     AtomicLong place = new AtomicLong(log.startOffset());
     log.read(
         place.get(),
@@ -114,20 +120,31 @@ final class Examination {
           long offset = place.getAndSet(frame.nextOffset());
           for (Message message : frame.messages()) {
             if (message instanceof Message.Start start) {
-              starts.put(start.generation().id(), offset);
+              begun.put(start.generation().id(), offset);
+            } else if (message instanceof Message.EpochEnd) {
+              begun.forEach(
+                  (generation, from) -> whole.put(generation, new Span(from, frame.nextOffset())));
+              begun.clear();
             }
           }
         });
     List<Verdict> verdicts = new ArrayList<>();
     for (PlannedGeneration planned : views) {
-      Long start = starts.get(planned.id());
+      Span last = whole.get(planned.id());
+      ViewRecord record = state.recordOf(planned.view()).orElseThrow(Examination::overtaken);
+      boolean shows = record.state() == ViewState.LIVE && record.generation() == planned.id();
       verdicts.add(
-          start == null
+          last == null
               ? uncovered(planned)
               : compare(
                   planned,
+                  shows,
                   Latitude.NONE,
-                  comparison -> deltas(planned, start, end, comparison::expected)));
+                  comparison -> {
+                    deltas(planned, last.from(), last.to(), comparison::expected);
+                    deltas(
+                        planned, begun.getOrDefault(planned.id(), end), end, comparison::expected);
+                  }));
     }
     return verdicts;
   }
@@ -140,7 +157,8 @@ final class Examination {
         "its log has been released, so it can be compared only after `freshet refresh`");
   }
 
-  private Verdict compare(PlannedGeneration planned, Latitude latitude, Consumer<Comparison> rest) {
+  private Verdict compare(
+      PlannedGeneration planned, boolean shows, Latitude latitude, Consumer<Comparison> rest) {
     ViewName view = planned.view();
     String held =
         state
@@ -148,7 +166,7 @@ final class Examination {
             .filter(record -> record.state() == ViewState.FAILED)
             .map(ViewRecord::error)
             .orElse(null);
-    if (!state.published().contains(planned.id())) {
+    if (!shows) {
       if (held == null) {
         throw overtaken();
       }
