@@ -145,7 +145,8 @@ public final class Dataflow {
       return;
     }
     if (node == graph.root()) {
-      send(0, OUTPUT, ROWS, rows, epoch);
+      // Rows that have been through an operator were summed on their way there.
+      send(0, OUTPUT, ROWS, depth() == 0 ? summed(rows) : rows, epoch);
     }
     for (Node.Edge edge : node.consumers) {
       Node next = edge.target();
@@ -158,10 +159,7 @@ public final class Dataflow {
   }
 
   private void route(Routing routing, Node.Edge edge, List<WeightedRow> batch, long epoch) {
-    // Summing drops the updates that touch no column of interest, and merges equal rows.
-    RowSum sum = new RowSum();
-    sum.addAll(batch);
-    List<WeightedRow> rows = sum.toList();
+    List<WeightedRow> rows = summed(batch);
     if (partitions > 1 && routing instanceof Routing.ByKey byKey) {
       Map<Integer, List<WeightedRow>> shares = new TreeMap<>();
       for (WeightedRow row : rows) {
@@ -175,6 +173,13 @@ public final class Dataflow {
     for (int to = 0; to < receivers; to++) {
       send(to, edge.target().id, edge.input(), rows, epoch);
     }
+  }
+
+  /** Drops the updates that touch no column of interest, and merges equal rows. */
+  private static List<WeightedRow> summed(List<WeightedRow> rows) {
+    RowSum sum = new RowSum();
+    sum.addAll(rows);
+    return sum.toList();
   }
 
   /** State lies where this sends it, so the hash is part of the stored format. */
