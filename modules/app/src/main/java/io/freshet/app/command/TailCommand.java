@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.freshet.app.console.Terminal;
 import io.freshet.app.http.ApiClient;
 import io.freshet.app.http.Request;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
@@ -21,11 +23,24 @@ final class TailCommand implements RemoteCommand {
   @Parameters(arity = "1", paramLabel = "VIEW", description = "The view.")
   private String view = "";
 
+  private boolean following;
+
   @Override
   public void run(Invocation invocation) throws InterruptedException {
     ApiClient api = invocation.api();
     Request request = Request.get("tail").with("view", List.of(view));
-    invocation.shutdown().gracefully(() -> api.follow(request, line -> print(line, invocation)));
+    try {
+      invocation.shutdown().gracefully(() -> api.follow(request, line -> print(line, invocation)));
+    } catch (FreshetException fault) {
+      if (!following || fault.code() != ErrorCode.PIPELINE_UNREACHABLE) {
+        throw fault;
+      }
+      throw new FreshetException(
+          fault.code(),
+          fault.getMessage(),
+          "The pipeline has stopped, or this output was not read for 30 s. A new tail misses the deltas in between; KEEP DELTAS keeps them all.",
+          fault);
+    }
   }
 
   /** Returns false at a signal, and when what reads the output has ended. */
@@ -33,6 +48,7 @@ final class TailCommand implements RemoteCommand {
       throws InterruptedException {
     PrintWriter out = invocation.terminal().out();
     if (line != null && line.has("columns")) {
+      following = true;
       LOG.info("Following the deltas of {} {}.", view, Wording.row(line.path("columns")));
     } else if (line != null) {
       out.println(
