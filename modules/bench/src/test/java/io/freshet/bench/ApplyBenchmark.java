@@ -51,10 +51,12 @@ class ApplyBenchmark {
       delays.add(stand.delay());
     }
     stand.finish(running);
+    Collections.sort(delays);
     Stand.report(
-        "%s: done in %.1f s; the other view's greatest lag: %.2f s",
+        "%s: done in %.1f s; the other view's lag: median %.2f s, greatest %.2f s",
         title,
         Stand.seconds(Duration.ofNanos(System.nanoTime() - began)),
-        Stand.seconds(Collections.max(delays)));
+        Stand.seconds(delays.get(delays.size() / 2)),
+        Stand.seconds(delays.get(delays.size() - 1)));
   }
 }

@@ -43,8 +43,11 @@ public final class Mirror implements Task {
   /** Whether changes have come since that commit, so that an epoch cannot end here. */
   private boolean inTransaction;
 
-  /** Whether loads, fills and sweeps have had their piece of the current run. */
-  private boolean choresDone;
+  /**
+   * Whether loads, fills and sweeps are owed a piece of the current run. One that brings changes
+   * owes none, or a steady stream of small ones would queue up behind as many pieces.
+   */
+  private boolean choresDue = true;
 
   public Mirror(int partitions, Store store, Exchange exchange) {
     this.partitions = partitions;
@@ -66,6 +69,7 @@ public final class Mirror implements Task {
 
   @Override
   public void receive(Message message) {
+    choresDue = false;
     if (!(message instanceof Message.Bookmark)) {
       inbox.add(MAIN_LANE, 0, message);
     }
@@ -99,7 +103,7 @@ public final class Mirror implements Task {
 
   /** Ends a run, and returns whether work is left. */
   public boolean save() {
-    choresDone = false;
+    choresDue = true;
     inbox.save();
     counters.set(
         Row.of(
@@ -118,6 +122,8 @@ public final class Mirror implements Task {
         return apply(changes, fuel);
       }
       inbox.add(changes.table(), 0, changes);
+      choresDue |=
+          tables.get(changes.table()).loaded(); // The lane must shrink faster than it grows.
     } else if (message instanceof Message.Commit next) {
       inTransaction = false;
       endEpoch(next);
@@ -133,6 +139,7 @@ public final class Mirror implements Task {
         sweeper.add(gone);
       }
       generations.define(define.definition().fastGenerations(), clock(), epoch);
+      choresDue = true;
     } else {
       throw new IllegalArgumentException("not for the mirror: " + message.getClass());
     }
@@ -148,10 +155,10 @@ public final class Mirror implements Task {
 
   /** Spends one piece of fuel a run on chores, so that live views keep their pace meanwhile. */
   private boolean doChores(Fuel whole) {
-    if (choresDone || !hasChores()) {
+    if (!choresDue || !hasChores()) {
       return false;
     }
-    choresDone = true;
+    choresDue = false;
     Fuel fuel = whole.piece();
     while (fuel.isLeft() && hasChores()) {
       TableState behind = tableBehind();

@@ -13,16 +13,20 @@ import org.slf4j.LoggerFactory;
 /** Takes a cut and reads tables from it, on a thread of its own, beside the stream. */
 final class Load implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Load.class);
-  private static final long BATCH_BYTES = 4 << 20;
 
   /** Gives the cut, once the stream knows of it. */
   interface Cuts {
     Cut take() throws InterruptedException;
   }
 
-  /** Waits until the topology has room for more rows. */
+  /** How the rows are doled out. By default, as fast as Kafka takes them. */
   interface Pace {
-    void await() throws InterruptedException;
+    /** Of heap. */
+    default long batchBytes() {
+      return 4 << 20;
+    }
+
+    default void awaitRoom() throws InterruptedException {}
   }
 
   private final Cuts cuts;
@@ -88,14 +92,14 @@ final class Load implements AutoCloseable {
   private void add(long table, Row row) {
     batch.add(row);
     batchBytes += row.footprint();
-    if (batchBytes >= BATCH_BYTES) {
+    if (batchBytes >= pace.batchBytes()) {
       flush(table);
     }
   }
 
   private void flush(long table) {
     try {
-      pace.await();
+      pace.awaitRoom();
     } catch (InterruptedException e) {
       throw new IllegalStateException("capture has stopped", e);
     }

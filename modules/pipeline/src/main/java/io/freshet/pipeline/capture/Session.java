@@ -32,11 +32,6 @@ final class Session implements AutoCloseable {
   /** The same while a view reads the clock, which moves only with epochs. */
   private static final Duration CLOCK_TICK = Duration.ofMillis(500);
 
-  /** How many frames of a load may lie between live views and their changes. */
-  private static final int LOAD_FRAMES_AHEAD = 2;
-
-  private static final long LOAD_POLL_MILLIS = 20;
-
   private final Servers servers;
   private final Source source;
   private final ViewSet views;
@@ -169,7 +164,8 @@ final class Session implements AutoCloseable {
     if (first != null) {
       outgoing.startLoad(first);
     }
-    Load.Pace pace = opening.hasLiveViews() ? () -> awaitTopology(backlog) : () -> {};
+    Load.Pace pace =
+        opening.hasLiveViews() ? new Throttle(servers.admin(), backlog) : new Load.Pace() {};
     Load started =
         new Load(
             () -> first != null ? first : cut(outgoing::startLoad),
@@ -179,13 +175,6 @@ final class Session implements AutoCloseable {
             pace);
     load = started;
     started.start();
-  }
-
-  private void awaitTopology(Backlog backlog) throws InterruptedException {
-    while (backlog.loadFramesFrom(servers.admin().topologyOffset().orElse(0))
-        >= LOAD_FRAMES_AHEAD) {
-      Thread.sleep(LOAD_POLL_MILLIS);
-    }
   }
 
   /** The mark brings the stream past the cut, even if nothing else commits. */

@@ -65,7 +65,7 @@ final class Applier implements AutoCloseable {
     this.target = target;
     this.moreTargets = moreTargets;
     this.assignment = assignment;
-    this.progress = new Write.Progress(state, Map.of(), Set.of());
+    this.progress = new Write.Progress(state, Tally.resuming(state), Set.of());
     this.refusals = refusals;
     this.occasion = occasion;
     this.onWrite = onWrite;

@@ -3,24 +3,37 @@ package io.freshet.pipeline.sink;
 import io.freshet.core.refresh.Group;
 import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.target.Generation;
+import io.freshet.core.target.TargetState;
 import io.freshet.core.target.Written;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What has been done for a generation in the fill or refresh that is under way. */
-record Tally(Instant startedAt, Written rows, Duration stageTime, Duration applyTime) {
+record Tally(
+    Instant startedAt, long stagedRows, Written rows, Duration stageTime, Duration applyTime) {
   static Tally startingNow() {
-    return new Tally(Instant.now(), Written.NOTHING, Duration.ZERO, Duration.ZERO);
+    return new Tally(Instant.now(), 0, Written.NOTHING, Duration.ZERO, Duration.ZERO);
   }
 
-  Tally staged(Duration time) {
-    return new Tally(startedAt, rows, stageTime.plus(time), applyTime);
+  /** For the generations that an earlier writer has staged rows of, which may be any number. */
+  static Map<Long, Tally> resuming(TargetState state) {
+    Map<Long, Tally> tallies = new HashMap<>();
+    state
+        .staged()
+        .forEach(id -> tallies.put(id, startingNow().staged(Integer.MAX_VALUE, Duration.ZERO)));
+    return tallies;
+  }
+
+  Tally staged(long more, Duration time) {
+    return new Tally(startedAt, stagedRows + more, rows, stageTime.plus(time), applyTime);
   }
 
   Tally applied(Written more, Duration time) {
-    return new Tally(startedAt, rows.plus(more), stageTime, applyTime.plus(time));
+    return new Tally(startedAt, stagedRows, rows.plus(more), stageTime, applyTime.plus(time));
   }
 
   /** Its entry in the history. All time that was not the target's was spent computing. */

@@ -1,7 +1,5 @@
 package io.freshet.pipeline.sink;
 
-import static java.util.Objects.requireNonNull;
-
 import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Checkpoint;
@@ -26,14 +24,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One transaction in the target. It works on a copy of the group's state, and returns that. */
 final class Write {
-  /** So many rows are published in a few hundredths of a second. */
-  private static final int FEW_ROWS = 10_000;
+  /** So many rows are published in about a tenth of a second. */
+  private static final int FEW_ROWS = 20_000;
 
   /**
    * What a writer knows between transactions.
@@ -158,14 +155,10 @@ final class Write {
   }
 
   /**
-   * The generations that are whole now, if they may be large and other views would wait for them.
-   * One whose table is being kept fresh must switch in step with those, and so stays.
+   * The generations that are to be published now, if they are large and other views would wait for
+   * them. Small ones are not, so that a view whose table is being kept fresh switches in step.
    */
   private List<Generation> toPutAside(Message.EpochEnd end, Map<Long, String> refused) {
-    Set<ViewName> fresh =
-        published.stream()
-            .map(id -> requireNonNull(generations.get(id)).table().name())
-            .collect(Collectors.toSet());
     List<Generation> whole =
         end.generations().stream()
             .filter(
@@ -176,15 +169,15 @@ final class Write {
             .flatMap(standing -> Stream.ofNullable(generations.get(standing.generation())))
             .filter(generation -> !isBehindTable(generation, end))
             .toList();
-    List<Generation> added =
-        whole.stream().filter(generation -> !fresh.contains(generation.table().name())).toList();
-    boolean large =
-        added.stream()
-            .anyMatch(
-                generation ->
-                    staged.contains(generation.id())
-                        || pending.deltas(generation).size() > FEW_ROWS);
-    return large && added.size() < whole.size() ? added : List.of();
+    List<Generation> filled =
+        whole.stream().filter(generation -> !published.contains(generation.id())).toList();
+    return filled.size() < whole.size() && filled.stream().anyMatch(this::mayBeLarge)
+        ? filled
+        : List.of();
+  }
+
+  private boolean mayBeLarge(Generation generation) {
+    return tallyOf(generation).stagedRows() + pending.deltas(generation).size() > FEW_ROWS;
   }
 
   /** The table of a view that was complete may show more than capture has come to. */
@@ -284,7 +277,8 @@ final class Write {
 
   private RefreshRecord entry(
       Generation generation, boolean filling, @Nullable Occasion occasion, @Nullable String error) {
-    Tally tally = tallies.remove(generation.id());
+    Tally tally =
+        error != null && filling ? tallies.get(generation.id()) : tallies.remove(generation.id());
     String reason;
     if (filling && !assignment.isComplete()) {
       reason = generation.reason();
@@ -324,7 +318,9 @@ final class Write {
         transaction.stage(generation, deltas);
       }
       staged.add(generation.id());
-      tallies.put(generation.id(), tally.staged(Duration.ofNanos(System.nanoTime() - began)));
+      tallies.put(
+          generation.id(),
+          tally.staged(deltas.size(), Duration.ofNanos(System.nanoTime() - began)));
     }
   }
 
