@@ -159,7 +159,7 @@ public final class PostgresTarget implements Target {
       throw failure(e);
     }
     rollback();
-    throw fenced();
+    throw fenced(pipeline);
   }
 
   @Override
@@ -171,10 +171,10 @@ public final class PostgresTarget implements Target {
     }
   }
 
-  static FreshetException fenced() {
+  static FreshetException fenced(String pipeline) {
     return new FreshetException(
         ErrorCode.FENCED,
-        "another writer has moved this pipeline's checkpoint in the target",
+        "another writer has moved the target's checkpoint of the pipeline " + pipeline,
         "Run one instance for each name, or give this one another --name.");
   }
 

@@ -22,6 +22,7 @@ import org.postgresql.util.ServerErrorMessage;
 /** A transaction in which the checkpoint has already moved, or one aside, which locks it later. */
 final class PostgresTransaction implements TargetTransaction {
   private final TargetSession session;
+  private final String pipeline;
   private final Ownership ownership;
   private final Function<SQLException, FreshetException> failure;
   private final Memory memory;
@@ -43,6 +44,7 @@ final class PostgresTransaction implements TargetTransaction {
       Memory memory,
       Function<SQLException, FreshetException> failure) {
     this.session = session;
+    this.pipeline = pipeline;
     this.ownership = new Ownership(session, pipeline);
     this.memory = memory;
     this.failure = failure;
@@ -80,7 +82,7 @@ final class PostgresTransaction implements TargetTransaction {
   public void join(Checkpoint current) {
     if (!call(() -> progress.move(current, current))) {
       usable = false;
-      throw PostgresTarget.fenced();
+      throw PostgresTarget.fenced(pipeline);
     }
     checkpoint = current;
     aside = false;

@@ -1,5 +1,6 @@
 package io.freshet.log.frame;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -31,11 +32,13 @@ import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.definition.PlannedGroup;
 import io.freshet.log.definition.WatchedTable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.SchemaNormalization;
@@ -155,6 +158,15 @@ class FramesTest {
     // Stored frames name this fingerprint. A new schema goes in a file of its own, beside this one.
     assertThat(SchemaNormalization.parsingFingerprint64(Frames.SCHEMA))
         .isEqualTo(-7703104108583049166L);
+  }
+
+  @Test
+  void aStoredFrameOfFormatOneStillOpens() throws IOException {
+    // The schema does not cover the records that frames hold as JSON. This file never changes.
+    try (InputStream stored = FramesTest.class.getResourceAsStream("frame-v1.hex")) {
+      String hex = new String(stored.readAllBytes(), UTF_8).replace("\n", "");
+      assertThat(Frames.decode(HexFormat.of().parseHex(hex))).isEqualTo(ONE_OF_EACH);
+    }
   }
 
   @Test

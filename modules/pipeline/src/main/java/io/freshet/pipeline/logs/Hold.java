@@ -1,7 +1,5 @@
 package io.freshet.pipeline.logs;
 
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Set;
 
 /** Keeps a log from being trimmed, for a command that is reading it. It ends with the process. */
@@ -9,7 +7,6 @@ public final class Hold implements AutoCloseable {
   private final String topic;
   private final Set<Hold> holds;
   private volatile long offset;
-  private volatile Instant until = Instant.MAX;
 
   Hold(String topic, Set<Hold> holds) {
     this.topic = topic;
@@ -17,15 +14,14 @@ public final class Hold implements AutoCloseable {
     holds.add(this);
   }
 
-  /** Lets go of all before an offset, and of the rest too unless it is called again in time. */
-  public void renew(long from, Duration time) {
+  /** Lets go of all before an offset. */
+  public void moveTo(long from) {
     offset = from;
-    until = Instant.now().plus(time);
   }
 
   /** The offset from which it keeps a topic; the greatest long if it does not. */
   long offsetIn(String log) {
-    return topic.equals(log) && Instant.now().isBefore(until) ? offset : Long.MAX_VALUE;
+    return topic.equals(log) ? offset : Long.MAX_VALUE;
   }
 
   @Override

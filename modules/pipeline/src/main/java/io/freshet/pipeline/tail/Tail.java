@@ -30,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 public final class Tail implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(200);
 
-  /** A consumer that blocks for longer no longer keeps the log from being trimmed. */
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
-
   /** Of heap. A larger epoch is read again once its commit time is known. */
   private static final long MAX_BYTES = 8 << 20;
 
@@ -99,7 +96,6 @@ public final class Tail implements AutoCloseable {
    */
   public void poll(Consumer<Delta> deltas) throws InterruptedException {
     groups.pause(Duration.ZERO);
-    hold.renew(epochStart, PATIENCE);
     List<FrameReader.Frame> frames = log.poll(POLL);
     for (FrameReader.Frame frame : frames) {
       for (Message message : frame.messages()) {
@@ -144,6 +140,7 @@ public final class Tail implements AutoCloseable {
     }
     open = new RowSum();
     epochStart = nextOffset;
+    hold.moveTo(nextOffset);
   }
 
   private List<WeightedRow> rowsOf(Message message) {
