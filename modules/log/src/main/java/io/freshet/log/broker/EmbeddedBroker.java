@@ -47,6 +47,7 @@ public final class EmbeddedBroker implements AutoCloseable {
           new KafkaRaftServer(
               KafkaConfig.fromProps(settings(logs, addresses.get(0), addresses.get(1)), false),
               Time.SYSTEM);
+      Registration.withdraw(server, NODE);
       server.startup();
       return new EmbeddedBroker(server, addresses.get(0));
     } catch (Exception e) {
@@ -126,13 +127,17 @@ public final class EmbeddedBroker implements AutoCloseable {
     settings.put("transaction.state.log.min.isr", "1");
     settings.put("offsets.retention.minutes", String.valueOf(Integer.MAX_VALUE));
 
+    // No pause may cost the broker its partitions, which nobody could take over: see Registration.
+    settings.put("broker.session.timeout.ms", String.valueOf(Integer.MAX_VALUE));
+    settings.put("unclean.leader.election.enable", "true");
+
     // Nobody else will join, so a start need not wait for anybody.
     settings.put("group.initial.rebalance.delay.ms", "0");
-    settings.put("broker.session.timeout.ms", "2000");
     settings.put("broker.heartbeat.interval.ms", "500");
     settings.put("controller.quorum.append.linger.ms", "0");
     settings.put("group.coordinator.append.linger.ms", "0");
     settings.put("add.partitions.to.txn.retry.backoff.ms", "1");
+    settings.put("add.partitions.to.txn.retry.backoff.max.ms", "5000");
     settings.put("controlled.shutdown.enable", "false");
 
     // The heap and the cores are shared with the pipeline.
