@@ -113,6 +113,7 @@ class LogsTest {
 
         rig.start(views, older, true);
         rig.assertRightIn(older);
+        rig.stop();
       }
     }
   }

@@ -177,6 +177,7 @@ class RefreshTest {
         rig.start(view.replace("gate()", "gate() + 1 / (COUNT(*) - 50)"), backup, true);
         assertThatThrownBy(rig::await).hasMessageContaining("division by zero");
         assertThat(backup.rows("SELECT amount FROM gated")).containsExactly(List.of("1275"));
+        rig.stop();
       }
     }
   }
