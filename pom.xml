@@ -21,7 +21,12 @@
     <module>modules/core</module>
     <module>modules/log</module>
     <module>modules/testing</module>
+    <module>connectors/contract</module>
+    <module>connectors/jdbc</module>
     <module>connectors/postgres</module>
+    <module>connectors/mysql</module>
+    <module>connectors/duckdb</module>
+    <module>connectors/sqlite</module>
     <module>modules/sql</module>
     <module>topology</module>
     <module>modules/pipeline</module>
@@ -53,6 +58,31 @@
       <dependency>
         <groupId>io.freshet</groupId>
         <artifactId>freshet-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.freshet</groupId>
+        <artifactId>freshet-contract</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.freshet</groupId>
+        <artifactId>freshet-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.freshet</groupId>
+        <artifactId>freshet-mysql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.freshet</groupId>
+        <artifactId>freshet-duckdb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.freshet</groupId>
+        <artifactId>freshet-sqlite</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -192,6 +222,41 @@
         <version>${debezium.version}</version>
       </dependency>
       <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>debezium-connector-mysql</artifactId>
+        <version>${debezium.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>debezium-connector-mariadb</artifactId>
+        <version>${debezium.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.mariadb.jdbc</groupId>
+        <artifactId>mariadb-java-client</artifactId>
+        <version>3.5.11</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>1.5.6.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.54.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.awaitility</groupId>
+        <artifactId>awaitility</artifactId>
+        <version>4.4.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.avro</groupId>
         <artifactId>avro</artifactId>
         <version>1.12.2</version>
@@ -272,6 +337,11 @@
         <version>1.11.0</version>
       </dependency>
       <!-- Libraries that our dependencies ask for in different versions. -->
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.7-17</version>
+      </dependency>
       <dependency>
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>
@@ -362,13 +432,11 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -45,5 +45,10 @@
       <artifactId>tpch</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-mysql</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

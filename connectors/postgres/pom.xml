@@ -44,5 +44,14 @@
       <artifactId>freshet-testing</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-contract</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

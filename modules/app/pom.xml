@@ -57,6 +57,21 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-mysql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-duckdb</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-sqlite</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

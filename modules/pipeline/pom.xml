@@ -40,5 +40,20 @@
       <artifactId>freshet-testing</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-mysql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-duckdb</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-sqlite</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -48,5 +48,10 @@
       <artifactId>freshet-testing</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-mysql</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

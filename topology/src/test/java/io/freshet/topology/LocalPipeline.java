@@ -18,9 +18,11 @@ import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Timestamps;
 import io.freshet.core.value.Type;
 import io.freshet.log.definition.Definition;
+import io.freshet.log.definition.Layout;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.definition.PlannedGroup;
+import io.freshet.log.definition.StoredViews;
 import io.freshet.log.frame.Message;
 import io.freshet.sql.plan.Program;
 import io.freshet.testing.Oracle;
@@ -93,12 +95,15 @@ public final class LocalPipeline {
           new Message.Define(
               new Definition(
                   "local",
-                  partitions,
+                  0,
+                  new Layout(0, partitions),
                   lastId,
                   List.copyOf(tables.values()),
                   List.of(),
                   List.of(new PlannedGroup(0, Group.DEFAULT, List.of())),
-                  List.copyOf(views.values()))));
+                  List.copyOf(views.values()),
+                  StoredViews.NONE,
+                  Map.of())));
       redefined = false;
     }
     tables.values().forEach(this::sendDifference);

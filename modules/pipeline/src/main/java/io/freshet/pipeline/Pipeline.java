@@ -22,6 +22,7 @@ import io.freshet.pipeline.verify.Verifier;
 import io.freshet.pipeline.views.ViewSet;
 import io.freshet.sql.file.ViewsFile;
 import io.freshet.topology.streams.Compute;
+import io.freshet.topology.streams.ComputeSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -134,8 +135,7 @@ public final class Pipeline implements AutoCloseable {
           Compute.start(
               cluster,
               topics,
-              state,
-              directory.instance(),
+              new ComputeSettings(state, directory.instance(), 0, 384 << 20),
               fault -> failures.accept(KafkaFaults.translate(cluster, fault))));
       groups.start();
       Logs logs =

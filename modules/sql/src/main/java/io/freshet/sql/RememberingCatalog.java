@@ -5,6 +5,7 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Relation;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.value.Collation;
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -96,5 +97,20 @@ final class RememberingCatalog implements Catalog {
   @Override
   public List<MaterializedView> materializedViews() {
     return source.materializedViews();
+  }
+
+  @Override
+  public Dialect dialect() {
+    return source.dialect();
+  }
+
+  @Override
+  public String defaultSchema() {
+    return source.defaultSchema();
+  }
+
+  @Override
+  public List<TableName> tables() {
+    return source.tables();
   }
 }

@@ -34,16 +34,11 @@ public final class Compute implements AutoCloseable {
   /**
    * Starts the topology.
    *
-   * @param instance a name that this data directory keeps, so that a restart takes its own place in
-   *     the group at once
    * @param onFailure hears why the topology has stopped for good
    */
   public static Compute start(
-      Cluster cluster,
-      Topics topics,
-      Path stateDirectory,
-      String instance,
-      Consumer<Throwable> onFailure) {
+      Cluster cluster, Topics topics, ComputeSettings settings, Consumer<Throwable> onFailure) {
+    Path stateDirectory = settings.stateDirectory();
     loadRocksDb(stateDirectory);
     Fetches.Last fetched = new Fetches.Last(new ConcurrentHashMap<>());
     Map<String, Object> required = new HashMap<>();
@@ -52,7 +47,7 @@ public final class Compute implements AutoCloseable {
     required.put(StreamsConfig.STATE_DIR_CONFIG, stateDirectory.toAbsolutePath().toString());
     required.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
     required.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
-    required.put(mainConsumer(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instance);
+    required.put(mainConsumer(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), settings.instance());
     required.put(mainConsumer(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "none");
     required.put(mainConsumer(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG), List.of(Fetches.class));
     required.put(mainConsumer(Fetches.SETTING), fetched);

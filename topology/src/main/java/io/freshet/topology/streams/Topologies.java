@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.processor.TopicNameExtractor;
@@ -58,7 +59,8 @@ final class Topologies {
       return topology;
     }
     addSink(MIRROR_TO_EXCHANGE, topics.exchange(), MIRROR);
-    topology.addSource("exchange", topics.exchange());
+    // A later layout's exchange is made while the group runs, when no first offset can be set.
+    topology.addSource(AutoOffsetReset.earliest(), "exchange", topics.exchange());
     topology.addProcessor(WORKER, () -> new TaskProcessor(this::worker, fetched), "exchange");
     addStore(operatorStore, WORKER);
     addSink(WORKER_TO_EXCHANGE, topics.exchange(), WORKER);

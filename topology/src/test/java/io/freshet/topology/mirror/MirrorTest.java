@@ -15,9 +15,11 @@ import io.freshet.core.target.ViewTable;
 import io.freshet.core.value.Type;
 import io.freshet.core.value.Unchanged;
 import io.freshet.log.definition.Definition;
+import io.freshet.log.definition.Layout;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.definition.PlannedGroup;
+import io.freshet.log.definition.StoredViews;
 import io.freshet.log.frame.Message;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Expression;
@@ -210,12 +212,15 @@ class MirrorTest {
           new Message.Define(
               new Definition(
                   "",
-                  partitions,
+                  0,
+                  new Layout(0, partitions),
                   lastId,
                   List.copyOf(mirrors.values()),
                   List.of(),
                   List.of(new PlannedGroup(0, Group.DEFAULT, List.of())),
-                  next)));
+                  next,
+                  StoredViews.NONE,
+                  Map.of())));
     }
 
     MirroredTable startLoad(Table table) {

@@ -5,6 +5,7 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Relation;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.value.Collation;
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
@@ -202,5 +203,20 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
   @Override
   public void close() {
     session.close();
+  }
+
+  @Override
+  public Dialect dialect() {
+    return Dialect.POSTGRESQL;
+  }
+
+  @Override
+  public String defaultSchema() {
+    return "public";
+  }
+
+  @Override
+  public List<TableName> tables() {
+    throw new UnsupportedOperationException();
   }
 }

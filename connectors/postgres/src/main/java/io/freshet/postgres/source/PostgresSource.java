@@ -11,6 +11,7 @@ import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
+import io.freshet.core.source.Retention;
 import io.freshet.core.source.Snapshot;
 import io.freshet.core.source.Source;
 import io.freshet.postgres.Connections;
@@ -396,5 +397,18 @@ public final class PostgresSource implements Source {
           "Leave both to Freshet, which now loads again what the log lacks.",
           null);
     }
+  }
+
+  @Override
+  public void takeOver(String pipelineId) {}
+
+  @Override
+  public Retention retention() {
+    return new Retention(null, null, List.of());
+  }
+
+  @Override
+  public List<String> grants(List<Table> tables) {
+    return List.of();
   }
 }

@@ -263,4 +263,17 @@ public final class PostgresTarget implements Target {
     }
     return failure;
   }
+
+  @Override
+  public boolean writesAside() {
+    return true;
+  }
+
+  @Override
+  public void takeOver() {}
+
+  @Override
+  public List<String> grants(List<ViewTable> tables) {
+    return List.of();
+  }
 }

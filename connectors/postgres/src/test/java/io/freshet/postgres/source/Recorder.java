@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -39,7 +40,7 @@ class Recorder implements ChangeListener {
   }
 
   @Override
-  public void misfit(TableName table) {
+  public void misfit(TableName table, Set<String> columns) {
     open.add(new Heard(table, null));
   }
 

@@ -1,6 +1,7 @@
 package io.freshet.core.catalog;
 
 import io.freshet.core.value.Collation;
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
 import java.util.List;
 import java.util.Optional;
@@ -8,6 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The planner's questions to a source. None changes anything, and each asks the server anew. */
 public interface Catalog {
+  Dialect dialect();
+
+  /** The schema in which a name without one is looked for first. */
+  String defaultSchema();
+
+  /** The users' tables, in order: no view, no partition, and none that Freshet writes. */
+  List<TableName> tables();
+
   /** Resolves a name as a query would; without a schema, along the search path. */
   Optional<Relation> relation(@Nullable String schema, String name);
 

@@ -4,6 +4,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Source;
 import io.freshet.core.target.Target;
+import io.freshet.core.value.Dialect;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -13,8 +14,18 @@ public interface Connector {
   /** The URL schemes that it serves, in lower case. */
   List<String> schemes();
 
+  /** The dialect of the views files for its sources. */
+  default Dialect dialect() {
+    return Dialect.POSTGRESQL;
+  }
+
   /** Connects to a source for the named pipeline, and changes nothing there. */
-  Source openSource(DatabaseUrl url, String pipelineName);
+  default Source openSource(DatabaseUrl url, String pipelineName) {
+    throw new FreshetException(
+        ErrorCode.BAD_SETTING,
+        url + " can be a target, but not a source",
+        "Give --source a database that has a log of its changes.");
+  }
 
   /** Connects to a target for the named pipeline, and changes nothing there. */
   Target openTarget(DatabaseUrl url, String pipelineName);

@@ -3,6 +3,7 @@ package io.freshet.core.source;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.RetriableException;
 import java.time.Instant;
+import java.util.Set;
 
 /** Hears whole transactions in commit order. A call may block, which holds the stream back. */
 public interface ChangeListener {
@@ -15,11 +16,13 @@ public interface ChangeListener {
   void commit(Position position, Instant time);
 
   /**
-   * In place of a change: the log's rows no longer fit the table as it was described, because a
-   * column is gone or has another type, or a row is in a partition that the description lacks.
-   * Columns that were added are left out, and are no misfit.
+   * In place of a change: the log no longer tells the whole truth of the table as it was described.
+   * Columns that the description lacks are left out, and nothing that happens to them is a misfit.
+   *
+   * @param columns those that are gone, have another type or were rewritten; empty if it is the
+   *     rows themselves, as when one is in a partition that the description lacks
    */
-  void misfit(TableName table);
+  void misfit(TableName table, Set<String> columns);
 
   /** The stream has ended for good. A {@link RetriableException} says that a new one may work. */
   void failed(RuntimeException fault);

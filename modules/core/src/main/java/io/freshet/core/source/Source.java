@@ -103,6 +103,21 @@ public interface Source extends AutoCloseable {
   /** Makes {@link #begin} and {@link #cut}, which wait for open transactions, fail from now on. */
   void cancel();
 
+  /**
+   * Cuts off another process of this same pipeline that is still reading the log, as a frozen one
+   * does. A reader of any other pipeline is left alone.
+   */
+  void takeOver(String pipelineId);
+
+  /** What is held of the log under our name. Changes nothing. */
+  Retention retention();
+
+  /**
+   * The statements with which an administrator lets our user capture these tables, whether or not
+   * they have been run.
+   */
+  List<String> grants(List<Table> tables);
+
   /** Removes what {@link #publish} and {@link #begin} created through this object, and no more. */
   void abandon();
 

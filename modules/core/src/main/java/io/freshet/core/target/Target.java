@@ -73,6 +73,21 @@ public interface Target extends AutoCloseable {
    */
   TargetTransaction begin(Checkpoint from, Checkpoint to);
 
+  /** Whether two transactions can write at once, which {@link #beginAside} needs. */
+  boolean writesAside();
+
+  /**
+   * Ends the transactions that other processes have open under this pipeline's name, where the
+   * target allows that. A frozen writer would otherwise keep its locks from its successor.
+   */
+  void takeOver();
+
+  /**
+   * The statements with which an administrator lets our user keep these tables, whether or not they
+   * have been run.
+   */
+  List<String> grants(List<ViewTable> tables);
+
   /**
    * Starts a transaction that publishes while another goes on moving the group's checkpoint from
    * here. Until {@link TargetTransaction#join} it may only publish, and it does not see the deltas

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param labels an enum's labels, in order
  * @param collation how text is compared; null for other types
  * @param builtIn false for a user's or an extension's type, which a target may lack
+ * @param dialect whose type it is, which says what its name means
  */
 public record Type(
     Kind kind,
@@ -22,7 +23,8 @@ public record Type(
     @Nullable Type element,
     List<String> labels,
     @Nullable Collation collation,
-    boolean builtIn) {
+    boolean builtIn,
+    Dialect dialect) {
 
   /** The families of types. Each names the class of its values; SQL's NULL is Java's null. */
   public enum Kind {
@@ -100,7 +102,19 @@ public record Type(
     labels = List.copyOf(labels);
   }
 
-  /** A built-in type without modifiers or collation. */
+  /** One of PostgreSQL's. */
+  public Type(
+      Kind kind,
+      String name,
+      List<Integer> modifiers,
+      @Nullable Type element,
+      List<String> labels,
+      @Nullable Collation collation,
+      boolean builtIn) {
+    this(kind, name, modifiers, element, labels, collation, builtIn, Dialect.POSTGRESQL);
+  }
+
+  /** A built-in type of PostgreSQL's, without modifiers or collation. */
   public static Type of(Kind kind, String name) {
     return new Type(kind, name, List.of(), null, List.of(), null, true);
   }
@@ -112,11 +126,11 @@ public record Type(
   }
 
   public Type withModifiers(List<Integer> modifiers) {
-    return new Type(kind, name, modifiers, element, labels, collation, builtIn);
+    return new Type(kind, name, modifiers, element, labels, collation, builtIn, dialect);
   }
 
   public Type withCollation(@Nullable Collation collation) {
-    return new Type(kind, name, modifiers, element, labels, collation, builtIn);
+    return new Type(kind, name, modifiers, element, labels, collation, builtIn, dialect);
   }
 
   /** The type as a column definition writes it: {@code numeric(12,2)[]}. */

@@ -13,19 +13,40 @@ import java.util.Optional;
  *
  * @param pipelineId random, and fixed for the life of the pipeline's topics
  * @param lastId the greatest id that a table, a group or a generation has ever had
+ * @param incarnation how often the pipeline has started anew because Kafka had lost something
+ * @param topicIds Kafka's id for each topic that must not be lost, by its name
  */
 public record Definition(
     String pipelineId,
-    int partitions,
+    int incarnation,
+    Layout layout,
     long lastId,
     List<MirroredTable> tables,
     List<WatchedTable> watched,
     List<PlannedGroup> groups,
-    List<PlannedGeneration> generations) {
+    List<PlannedGeneration> generations,
+    StoredViews views,
+    Map<String, String> topicIds) {
 
   /** That of a pipeline which has just been created. */
-  public static Definition blank(String pipelineId, int partitions) {
-    return new Definition(pipelineId, partitions, 0, List.of(), List.of(), List.of(), List.of());
+  public static Definition blank(String pipelineId, int incarnation, int partitions) {
+    return new Definition(
+        pipelineId,
+        incarnation,
+        new Layout(0, partitions),
+        0,
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        StoredViews.NONE,
+        Map.of());
+  }
+
+  /** The same, with what it was made from and what it is kept in. */
+  public Definition with(StoredViews file, Map<String, String> ids) {
+    return new Definition(
+        pipelineId, incarnation, layout, lastId, tables, watched, groups, generations, file, ids);
   }
 
   public Optional<PlannedGroup> group(long id) {

@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
@@ -50,12 +50,14 @@ public final class TopicAdmin implements AutoCloseable {
 
   /** Creates the topics that are missing. They lose nothing by age or size, only by trimming. */
   public void create() {
-    Map<String, Integer> wanted = new TreeMap<>(topics.topologyInputs());
+    Map<String, Integer> wanted = new TreeMap<>(Map.of(topics.changes(), 1, topics.resume(), 1));
+    if (topics.partitions() > 1) {
+      wanted.put(topics.exchange(), topics.partitions());
+    }
     wanted.put(topics.definitions(), 1);
     wanted.put(topics.readers(), 1);
     wanted.put(topics.deltas(PlannedGroup.DEFAULT_ID), 1);
     Set<String> existing = existing();
-    checkPartitions(existing);
     create(wanted, existing);
     if (topologyOffset().isEmpty()) {
       commitFirstOffsets();
@@ -65,7 +67,6 @@ public final class TopicAdmin implements AutoCloseable {
   /** Throws what {@link #create} would throw as things stand. Changes nothing. */
   public void check() {
     Set<String> existing = existing();
-    checkPartitions(existing);
     if (!existing.contains(topics.changes())) {
       NewTopic first = new NewTopic(topics.changes(), Optional.of(1), Optional.empty());
       CreateTopicsOptions onlyAsk = new CreateTopicsOptions().validateOnly(true);
@@ -155,13 +156,8 @@ public final class TopicAdmin implements AutoCloseable {
   private void commitFirstOffsets() {
     requireNoChanges();
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    topics
-        .topologyInputs()
-        .forEach(
-            (topic, partitions) ->
-                IntStream.range(0, partitions)
-                    .forEach(
-                        i -> offsets.put(new TopicPartition(topic, i), new OffsetAndMetadata(0))));
+    Stream.of(topics.changes(), topics.resume())
+        .forEach(topic -> offsets.put(new TopicPartition(topic, 0), new OffsetAndMetadata(0)));
     KafkaFaults.calling(
         cluster, () -> admin.alterConsumerGroupOffsets(topics.application(), offsets).all().get());
   }
@@ -217,22 +213,5 @@ public final class TopicAdmin implements AutoCloseable {
                 .listConsumerGroupOffsets(topics.application())
                 .partitionsToOffsetAndMetadata()
                 .get());
-  }
-
-  private void checkPartitions(Set<String> existing) {
-    String count =
-        existing.stream()
-            .filter(name -> name.startsWith(topics.exchangePrefix()))
-            .map(name -> name.substring(topics.exchangePrefix().length()))
-            .findAny()
-            .orElse("1");
-    if (existing.contains(topics.changes()) && !count.equals(String.valueOf(topics.partitions()))) {
-      throw new FreshetException(
-          ErrorCode.BAD_SETTING,
-          "the pipeline %s was created with --partitions %s, not %d"
-              .formatted(topics.pipeline(), count, topics.partitions()),
-          "Give --partitions %s. To change the number, run `freshet destroy --yes` and start again, which reloads the views."
-              .formatted(count));
-    }
   }
 }

@@ -27,9 +27,11 @@ import io.freshet.core.value.NonFinite;
 import io.freshet.core.value.Type;
 import io.freshet.core.value.Unchanged;
 import io.freshet.log.definition.Definition;
+import io.freshet.log.definition.Layout;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.definition.PlannedGroup;
+import io.freshet.log.definition.StoredViews;
 import io.freshet.log.definition.WatchedTable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -96,7 +98,8 @@ class FramesTest {
           new Message.Define(
               new Definition(
                   "id",
-                  3,
+                  1,
+                  new Layout(7, 3),
                   2,
                   List.of(new MirroredTable(1, TABLE)),
                   List.of(new WatchedTable(4, TABLE)),
@@ -105,7 +108,9 @@ class FramesTest {
                           5,
                           new Group("g", Method.FAST, Timing.every(Duration.ofHours(1))),
                           List.of(4L))),
-                  List.of(GENERATION))),
+                  List.of(GENERATION),
+                  new StoredViews("views.sql", "--", List.of(new ViewName(null, "gone"))),
+                  Map.of("topic", "id"))),
           new Message.Load(1, List.of(EVERY_KIND, Row.EMPTY)),
           new Message.Loaded(1),
           new Message.Changes(

@@ -6,6 +6,7 @@ import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
 import java.time.Instant;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -89,8 +90,8 @@ final class Gate implements ChangeListener {
   }
 
   @Override
-  public void misfit(TableName table) {
-    next.misfit(table);
+  public void misfit(TableName table, Set<String> columns) {
+    next.misfit(table, columns);
   }
 
   @Override

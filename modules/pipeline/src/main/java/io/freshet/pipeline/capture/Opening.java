@@ -58,7 +58,8 @@ record Opening(
     Definition last =
         lastMessage(servers, topics.definitions())
             .map(message -> ((Message.Define) message).definition())
-            .orElseGet(() -> Definition.blank(UUID.randomUUID().toString(), topics.partitions()));
+            .orElseGet(
+                () -> Definition.blank(UUID.randomUUID().toString(), 0, topics.partitions()));
     Message.Bookmark bookmark =
         (Message.Bookmark) lastMessage(servers, topics.changes()).orElse(null);
     if (bookmark != null && !source.canResume(last.pipelineId(), bookmark.position())) {

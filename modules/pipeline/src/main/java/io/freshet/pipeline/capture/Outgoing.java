@@ -166,7 +166,7 @@ final class Outgoing implements ChangeListener {
   }
 
   @Override
-  public synchronized void misfit(TableName name) {
+  public synchronized void misfit(TableName name, Set<String> columns) {
     Long table = tableIds.get(name);
     if (table != null && !loadShows(table)) {
       misfits.add(table);

@@ -80,12 +80,15 @@ public final class Reconciler {
             .toList();
     return new Definition(
         last.pipelineId(),
-        last.partitions(),
+        last.incarnation(),
+        last.layout(),
         lastId,
         List.copyOf(mirrors.values()),
         List.copyOf(watched.values()),
         List.copyOf(groups.values()),
-        generations);
+        generations,
+        last.views(),
+        last.topicIds());
   }
 
   /** Whether a mirror of a table as it was is still an image of it, but for columns added since. */

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -89,7 +90,7 @@ class OutgoingTest {
     outgoing.finishLoad(NEW.id());
     send(outgoing, 1, NEW, "in the load");
     outgoing.change(OLD.table().name(), Change.insert(Row.of("kept")));
-    outgoing.misfit(NEW.table().name());
+    outgoing.misfit(NEW.table().name(), Set.of());
     outgoing.commit(at(110), Instant.EPOCH);
     assertThat(take(outgoing))
         .containsExactly(
@@ -111,7 +112,7 @@ class OutgoingTest {
   void nothingIsWrittenAfterAMisfit() throws InterruptedException {
     Outgoing outgoing = new Outgoing(List.of(OLD), List.of(), START);
     send(outgoing, 1, OLD, "a");
-    outgoing.misfit(OLD.table().name());
+    outgoing.misfit(OLD.table().name(), Set.of());
     outgoing.commit(at(110), Instant.EPOCH);
     assertThat(take(outgoing)).isEmpty();
     assertThat(outgoing.misfits()).containsExactly(OLD.id());

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.ViewName;
+import io.freshet.core.value.Dialect;
 import io.freshet.sql.token.Limits;
 import io.freshet.sql.token.Place;
 import java.io.IOException;
@@ -55,6 +56,16 @@ public record ViewsFile(List<ViewDefinition> views, List<String> notices) {
   /** Reads the text of a file; errors name the file as given here. */
   public static ViewsFile parse(String fileName, String text) {
     return new StatementReader(fileName, checked(fileName, text)).file();
+  }
+
+  /** As {@link #parse(String, String)}, which takes PostgreSQL's dialect. */
+  public static ViewsFile parse(String fileName, String text, Dialect dialect) {
+    return parse(fileName, text);
+  }
+
+  /** As {@link #ofQuery(String)}, which takes PostgreSQL's dialect. */
+  public static ViewsFile ofQuery(String sql, Dialect dialect) {
+    return ofQuery(sql);
   }
 
   /** A file of one view, named {@code query}. */

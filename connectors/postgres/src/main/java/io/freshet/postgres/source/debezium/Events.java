@@ -159,7 +159,7 @@ final class Events {
     } else if (Layout.isWatched(table)) {
       report(table, Change.update(Row.EMPTY, Row.EMPTY));
     } else {
-      add(listener -> listener.misfit(table.name()));
+      add(listener -> listener.misfit(table.name(), Set.of()));
     }
   }
 
