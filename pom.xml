@@ -223,13 +223,8 @@
       </dependency>
       <dependency>
         <groupId>io.debezium</groupId>
-        <artifactId>debezium-connector-mysql</artifactId>
-        <version>${debezium.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.debezium</groupId>
-        <artifactId>debezium-connector-mariadb</artifactId>
-        <version>${debezium.version}</version>
+        <artifactId>mysql-binlog-connector-java</artifactId>
+        <version>0.41.5</version>
       </dependency>
       <dependency>
         <groupId>org.mariadb.jdbc</groupId>

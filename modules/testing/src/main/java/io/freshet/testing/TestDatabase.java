@@ -64,6 +64,10 @@ public final class TestDatabase implements AutoCloseable {
 
   /** A query's rows, with each value as the server prints it. */
   public List<List<@Nullable String>> rows(String query) {
+    return rows(session, query);
+  }
+
+  static List<List<@Nullable String>> rows(Connection session, String query) {
     try (Statement statement = session.createStatement()) {
       statement.setEscapeProcessing(false);
       try (ResultSet result = statement.executeQuery(query)) {
