@@ -173,11 +173,12 @@ public final class LocalPipeline {
   private List<Row> read(Table table) {
     List<Column> columns = table.columns();
     String query =
-        "SELECT %s FROM %s.%s"
+        "SELECT %s FROM %s%s.%s"
             .formatted(
                 columns.stream()
                     .map(column -> quote(column.name()))
                     .collect(Collectors.joining(", ")),
+                table.descendants().isEmpty() ? "" : "ONLY ",
                 quote(table.name().schema()),
                 quote(table.name().name()));
     List<Row> rows = new ArrayList<>();

@@ -28,7 +28,7 @@ class PlannerTest {
         CREATE FUNCTION half(int, int) RETURNS int RETURN 0;
         CREATE OPERATOR ^ (leftarg = int, rightarg = int, function = half);
         CREATE UNLOGGED TABLE scratch (id int);
-        CREATE TABLE derived (id int PRIMARY KEY, next int GENERATED ALWAYS AS (id + 1) VIRTUAL);
+        CREATE TABLE derived (id int PRIMARY KEY, next oid GENERATED ALWAYS AS (tableoid) VIRTUAL);
         CREATE VIEW lucky AS SELECT id FROM t WHERE random() < 0.5;
         CREATE VIEW plain AS SELECT id FROM u
         """);

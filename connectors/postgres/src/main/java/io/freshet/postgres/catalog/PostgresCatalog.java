@@ -212,11 +212,16 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
 
   @Override
   public String defaultSchema() {
-    return "public";
+    return session
+        .query(
+            "read the search path",
+            "SELECT coalesce(current_schema(), 'public')",
+            row -> row.getString(1))
+        .get(0);
   }
 
   @Override
   public List<TableName> tables() {
-    throw new UnsupportedOperationException();
+    return session.call("list the tables", Reads::usersTables);
   }
 }

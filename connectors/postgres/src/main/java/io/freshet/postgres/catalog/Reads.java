@@ -37,6 +37,17 @@ final class Reads {
         AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
       """;
 
+  private static final String USERS_TABLES =
+      """
+      SELECT n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND c.relpersistence <> 't'
+        AND c.oid >= 16384 AND n.nspname NOT IN ('_freshet', 'information_schema')
+        AND NOT EXISTS (SELECT FROM pg_depend
+          WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+        %s
+      ORDER BY 1, 2
+      """;
+
   private Reads() {}
 
   /**
@@ -58,6 +69,17 @@ final class Reads {
         FUNCTIONS,
         row -> row.getString(1),
         connection.createArrayOf("text", names.toArray()));
+  }
+
+  static List<TableName> usersTables(Connection connection) throws SQLException {
+    String notOurs =
+        Session.query(connection, BOOKKEEPING_IS_READABLE, row -> true).isEmpty()
+            ? ""
+            : "AND NOT EXISTS (SELECT FROM _freshet.tables WHERE relation = c.oid)";
+    return Session.query(
+        connection,
+        USERS_TABLES.formatted(notOurs),
+        row -> new TableName(row.getString(1), row.getString(2)));
   }
 
   static boolean isViewTable(Connection connection, TableName table) throws SQLException {

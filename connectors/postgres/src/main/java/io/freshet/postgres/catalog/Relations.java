@@ -6,14 +6,14 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Relation;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
-import io.freshet.core.value.Type;
 import io.freshet.postgres.Session;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what a name after FROM stands for. Reading a table takes no lock on it. */
+/** Reads what a name after FROM stands for. Only printing an expression takes a lock. */
 public final class Relations {
   private static final String FIND =
       """
@@ -33,12 +33,16 @@ public final class Relations {
         AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 't')
       """;
 
-  private static final String ATTRIBUTES =
+  /** A query does not see the temporary tables of other sessions. */
+  private static final String DESCENDANTS =
       """
-      SELECT attname, atttypid, atttypmod, attcollation, attnotnull, attgenerated::text,
-        attnum || '.' || xmin AS stamp
-      FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped
-      ORDER BY attnum
+      WITH RECURSIVE heirs (oid) AS (
+        SELECT inhrelid FROM pg_inherits WHERE inhparent = ?::oid
+        UNION
+        SELECT inhrelid FROM heirs JOIN pg_inherits ON inhparent = heirs.oid)
+      SELECT n.nspname, c.relname
+      FROM heirs JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE c.relpersistence <> 't' ORDER BY 1, 2
       """;
 
   private static final long FIRST_USER_OID = 16384;
@@ -51,8 +55,6 @@ public final class Relations {
   public record Found(Relation relation, List<Storage> tree) {}
 
   private record Named(long oid, TableName name) {}
-
-  private record Attribute(Column column, String generated, String stamp) {}
 
   private Relations() {}
 
@@ -101,11 +103,9 @@ public final class Relations {
       return new Relation.Uncapturable(name, obstacle.get());
     }
     Storage root = tree.get(0);
-    Types types = new Types(connection);
-    List<Attribute> attributes =
-        Session.query(connection, ATTRIBUTES, row -> attribute(row, types), root.oid());
+    List<Attribute> attributes = Attribute.read(connection, tree);
     if (root.kind() != 'v') {
-      return table(name, tree, attributes, logsGeneratedColumns(connection));
+      return table(connection, name, tree, attributes);
     }
     String query =
         Session.query(
@@ -118,22 +118,10 @@ public final class Relations {
         name, attributes.stream().map(Attribute::column).toList(), definition(query));
   }
 
-  private static Attribute attribute(ResultSet row, Types types) throws SQLException {
-    Type type =
-        types.resolve(
-            row.getLong("atttypid"), row.getInt("atttypmod"), row.getLong("attcollation"));
-    return new Attribute(
-        new Column(row.getString("attname"), type, !row.getBoolean("attnotnull")),
-        row.getString("attgenerated"),
-        row.getString("stamp"));
-  }
-
   private static Optional<String> obstacle(List<Storage> tree) {
     Storage root = tree.get(0);
     if (root.oid() < FIRST_USER_OID || root.kind() == 't') {
       return Optional.of("is a system catalog");
-    } else if (root.kind() != 'p' && tree.size() > 1) {
-      return Optional.of("has inheritance children");
     }
     for (Storage part : tree) {
       String what = unlogged(part);
@@ -162,14 +150,25 @@ public final class Relations {
   }
 
   private static Relation table(
-      TableName name, List<Storage> tree, List<Attribute> attributes, boolean logsGenerated) {
+      Connection connection, TableName name, List<Storage> tree, List<Attribute> attributes)
+      throws SQLException {
+    Storage root = tree.get(0);
+    boolean logsGenerated = logsGeneratedColumns(connection);
     List<Column> columns = new ArrayList<>();
-    List<String> unlogged = new ArrayList<>();
+    List<Table.Computed> computed = new ArrayList<>();
+    Map<String, String> versions = new HashMap<>();
+    Map<String, String> stamps = new HashMap<>();
     for (Attribute attribute : attributes) {
-      if (attribute.generated().isEmpty() || (logsGenerated && attribute.generated().equals("s"))) {
-        columns.add(attribute.column());
+      Column column = attribute.column();
+      boolean stored = attribute.generated().equals("s");
+      if (attribute.generated().isEmpty() || (logsGenerated && stored)) {
+        columns.add(column);
+        versions.put(column.name(), attribute.version());
+        stamps.put(column.name(), attribute.stamp());
       } else {
-        unlogged.add(attribute.column().name());
+        computed.add(
+            new Table.Computed(
+                column, columns.size() + computed.size(), attribute.expression(), stored));
       }
     }
     List<String> names = columns.stream().map(Column::name).toList();
@@ -178,12 +177,12 @@ public final class Relations {
       // Debezium's decoder refuses such a table.
       return new Relation.Uncapturable(name, "has columns whose names differ only in case");
     }
-    List<String> key = names.containsAll(tree.get(0).key()) ? tree.get(0).key() : List.of();
+    List<String> key = names.containsAll(root.key()) ? root.key() : List.of();
     boolean needsWholeRows =
         tree.stream()
             .filter(Storage::holdsRows)
             .anyMatch(part -> part.logsWholeRows() || part.needsIdentity(key));
-    if (logsGenerated && !unlogged.isEmpty() && needsWholeRows) {
+    if (logsGenerated && !computed.isEmpty() && needsWholeRows) {
       // The server would refuse the application's updates and deletes once it was published.
       return new Relation.Uncapturable(
           name, "has a virtual generated column, and no key as its replica identity");
@@ -192,16 +191,21 @@ public final class Relations {
         name,
         List.copyOf(columns),
         key.stream().map(names::indexOf).toList(),
-        List.copyOf(unlogged),
-        version(tree, attributes));
+        List.copyOf(computed),
+        version(tree),
+        Map.copyOf(versions),
+        new Table.Traces(String.valueOf(root.file()), Map.copyOf(stamps)),
+        root.holdsRows()
+            ? Session.query(
+                connection,
+                DESCENDANTS,
+                row -> new TableName(row.getString(1), row.getString(2)),
+                root.oid())
+            : List.of());
   }
 
-  /**
-   * A rewrite of a column leaves no lasting trace but a new version of its catalog row, so each
-   * column's is named. They come last, so that a column that is added only extends the text. The
-   * key is named because rows may have shared one while it was dropped.
-   */
-  private static String version(List<Storage> tree, List<Attribute> attributes) {
+  /** The key is named because rows may have shared one while it was dropped. */
+  private static String version(List<Storage> tree) {
     List<Storage> partitions = tree.subList(1, tree.size());
     StringBuilder version = new StringBuilder().append(tree.get(0).oid()).append(';');
     partitions.forEach(part -> version.append(part.oid()).append(','));
@@ -210,8 +214,6 @@ public final class Relations {
       String links = partitions.stream().map(Storage::attachment).collect(Collectors.joining(" "));
       version.append(UUID.nameUUIDFromBytes(links.getBytes(UTF_8)));
     }
-    version.append(';').append(tree.get(0).keyId()).append(';');
-    attributes.forEach(attribute -> version.append(attribute.stamp()).append(';'));
-    return version.toString();
+    return version.append(';').append(tree.get(0).keyId()).toString();
   }
 }

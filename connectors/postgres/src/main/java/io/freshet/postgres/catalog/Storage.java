@@ -15,6 +15,7 @@ import java.util.List;
  * @param key the columns of the index that is or could be its replica identity; empty if none
  * @param keyId differs once that key was dropped and made again; 0 if there is none
  * @param hasVirtualColumn whether it has a generated column that no publication can carry
+ * @param file the number of the file that holds its rows
  * @param attachment differs once a partition was truncated, rewritten, or detached and attached
  */
 public record Storage(
@@ -26,6 +27,7 @@ public record Storage(
     List<String> key,
     long keyId,
     boolean hasVirtualColumn,
+    long file,
     String attachment) {
 
   // Walks pg_inherits because pg_partition_tree waits for locks. A key is known by its constraint
@@ -36,9 +38,11 @@ public record Storage(
         SELECT ?::oid, 0, ''
         UNION ALL
         SELECT i.inhrelid, depth + 1, i.xmin::text
-        FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid)
+        FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+        JOIN pg_class parent ON parent.oid = tree.oid AND parent.relkind = 'p')
       SELECT c.oid, format('%s.%I', c.relnamespace::regnamespace, c.relname) AS sql, c.relkind,
-        c.relpersistence, c.relreplident, concat_ws('.', c.oid, c.relfilenode, link) AS attachment,
+        c.relpersistence, c.relreplident, c.relfilenode,
+        concat_ws('.', c.oid, c.relfilenode, link) AS attachment,
         ARRAY(
           SELECT a.attname::text
           FROM unnest(i.indkey) WITH ORDINALITY k (attnum, place), pg_attribute a
@@ -56,7 +60,7 @@ public record Storage(
       ORDER BY depth, c.oid
       """;
 
-  /** A relation, followed by all that descend from it; empty if it is gone. */
+  /** A relation, followed by its partitions; empty if it is gone. */
   public static List<Storage> tree(Connection connection, long oid) throws SQLException {
     return Session.query(
         connection,
@@ -71,6 +75,7 @@ public record Storage(
                 Session.strings(row, "key"),
                 row.getLong("key_id"),
                 row.getBoolean("has_virtual"),
+                row.getLong("relfilenode"),
                 row.getString("attachment")),
         oid);
   }

@@ -48,7 +48,10 @@ final class SnapshotCut extends PostgresSnapshot implements Cut {
 
   @Override
   public void read(Table table, Consumer<Row> rows) {
-    String name = Connections.quoteIdentifier(table.name());
+    // A plain table's descendants are captured apart.
+    String name =
+        (Relations.partitions(table).isEmpty() ? "ONLY " : "")
+            + Connections.quoteIdentifier(table.name());
     String columns =
         table.columns().stream()
             .map(column -> Connections.quoteIdentifier(column.name()))
@@ -88,12 +91,6 @@ final class SnapshotCut extends PostgresSnapshot implements Cut {
   private static boolean covers(Table now, Table wanted) {
     return Relations.oid(now) == Relations.oid(wanted)
         && Relations.partitions(now).equals(Relations.partitions(wanted))
-        && wanted.columns().stream()
-            .allMatch(
-                column -> {
-                  int place = now.indexOf(column.name());
-                  return place >= 0
-                      && now.columns().get(place).type().sql().equals(column.type().sql());
-                });
+        && wanted.columns().stream().allMatch(column -> now.continues(wanted, column));
   }
 }

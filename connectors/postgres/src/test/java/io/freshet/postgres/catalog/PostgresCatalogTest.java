@@ -17,6 +17,7 @@ import io.freshet.testing.PostgresServer;
 import io.freshet.testing.TestDatabase;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -180,16 +181,90 @@ class PostgresCatalogTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          ALTER TABLE t ALTER a TYPE bigint | a
+          ALTER TABLE t ALTER a TYPE int USING a + 1 | a
+          ALTER TABLE t ALTER a TYPE int USING a + 1; ALTER TABLE t ALTER a SET DEFAULT 1 | a
+          ALTER TABLE t ALTER a TYPE text; ALTER TABLE t ALTER a TYPE int USING length(a) | a
+          ALTER TABLE t DROP a, ADD a int | a
+          ALTER TABLE t RENAME a TO x; ALTER TABLE t RENAME b TO a; ALTER TABLE t RENAME x TO b | b a
+          ALTER TABLE t ALTER g SET EXPRESSION AS (id + 1) | g
+          ALTER TYPE size RENAME VALUE 's' TO 'x'; ALTER TYPE size RENAME VALUE 'x' TO 's' | e boxes
+          ALTER TYPE parcel ADD ATTRIBUTE weight int | boxes
+          VACUUM FULL t | ``
+          TRUNCATE t | ``
+          ALTER TABLE t ALTER a SET DEFAULT 1, ALTER b SET NOT NULL, ALTER e SET STATISTICS 5 | ``
+          COMMENT ON COLUMN t.a IS 'x'; GRANT SELECT (a), UPDATE ON t TO PUBLIC | ``
+          ALTER TABLE t ADD c float8 DEFAULT random() | ``
+          ALTER TABLE t REPLICA IDENTITY FULL; CREATE INDEX ON t (b) | ``
+          """)
+  void justTheColumnsWhoseValuesMayHaveChangedDoNotContinue(String migration, String columns) {
+    database.execute(
+        """
+        DROP TABLE IF EXISTS t CASCADE; DROP TYPE IF EXISTS size, parcel;
+        CREATE TYPE size AS ENUM ('s', 'l'); CREATE TYPE parcel AS (size size);
+        CREATE TABLE t (id int PRIMARY KEY, e size, boxes parcel[],
+          g int GENERATED ALWAYS AS (id) STORED, b int, a int)
+        """);
+    Table before = table("t");
+    database.execute(migration);
+    Table after = table("t");
+
+    assertThat(after.continues(before)).isTrue();
+    assertThat(
+            before.columns().stream()
+                .filter(column -> !after.continues(before, column))
+                .map(Column::name)
+                .collect(Collectors.joining(" ")))
+        .isEqualTo(columns);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          CREATE TABLE grandchild () INHERITS (child) | false
+          ALTER TABLE child NO INHERIT t | false
+          ALTER TABLE t ALTER v SET EXPRESSION AS (id + 1) | false
+          CREATE TEMP TABLE unseen () INHERITS (t) | true
+          ALTER TABLE t DROP a, ADD w int GENERATED ALWAYS AS (id) VIRTUAL | true
+          """)
+  void aPlanIsOutdatedByOtherDescendantsOrExpressions(String migration, boolean same) {
+    database.execute(
+        """
+        DROP TABLE IF EXISTS t, child CASCADE;
+        CREATE TABLE t (id int PRIMARY KEY, a int, v int GENERATED ALWAYS AS (id) VIRTUAL);
+        CREATE TABLE child () INHERITS (t)
+        """);
+    Table before = table("t");
+    database.execute(migration);
+
+    assertThat(table("t").expandsAs(before)).isEqualTo(same);
+    assertThat(table("t").continues(before)).isTrue();
+  }
+
   @Test
-  void aTableContinuesWhenAColumnIsAddedAndNotWhenOneIsRewritten() {
-    database.execute("DROP TABLE IF EXISTS t CASCADE; CREATE TABLE t (a int)");
-    Table first = table("t");
-    database.execute("ALTER TABLE t ADD b int DEFAULT 1");
-    Table second = table("t");
-    database.execute("ALTER TABLE t ALTER b TYPE int USING a");
-    assertThat(second.continues(first)).isTrue();
-    assertThat(table("t").continues(first)).isTrue();
-    assertThat(table("t").continues(second)).isFalse();
+  void theUsersTablesAreListedWithoutPartitionsViewsOrOurOwn() {
+    try (TestDatabase own = PostgresServer.shared().createDatabase()) {
+      own.execute(
+          """
+          CREATE SCHEMA shop; ALTER DATABASE %s SET search_path = nowhere, shop;
+          CREATE TABLE shop.b (n int) PARTITION BY LIST (n); CREATE TABLE p PARTITION OF shop.b DEFAULT;
+          CREATE TABLE a (); CREATE VIEW v AS SELECT; CREATE TEMP TABLE brief (); CREATE TABLE kept ();
+          CREATE SCHEMA _freshet; CREATE TABLE _freshet.tables AS SELECT 'kept'::regclass AS relation
+          """
+              .formatted(own.name()));
+      try (PostgresCatalog listing = catalogAt(own.url())) {
+        assertThat(listing.tables()).hasToString("[public.a, shop.b]");
+        assertThat(listing.defaultSchema()).isEqualTo("shop");
+      }
+    }
   }
 
   @Test
@@ -230,7 +305,6 @@ class PostgresCatalogTest {
       textBlock =
           """
           CREATE UNLOGGED TABLE t (a int) | is an unlogged table
-          CREATE TABLE t (a int); CREATE TABLE child () INHERITS (t) | has inheritance children
           CREATE TABLE t (a int) PARTITION BY LIST (a); CREATE UNLOGGED TABLE p PARTITION OF t DEFAULT | public.p
           CREATE TABLE t (a int, "A" int) | differ only in case
           CREATE TABLE t (a int, b int GENERATED ALWAYS AS (a) VIRTUAL) | virtual generated column
@@ -263,8 +337,6 @@ class PostgresCatalogTest {
     "VACUUM FULL t, true",
     "ALTER TABLE t REPLICA IDENTITY FULL, true",
     "CREATE INDEX ON t (b), true",
-    "ALTER TABLE t ALTER b TYPE int USING b + 1, false",
-    "'ALTER TABLE t DROP b, ADD b int', false",
     "'DROP TABLE t; CREATE TABLE t (a int, b int)', false"
   })
   void theVersionChangesWithWhatTheLogDoesNotTell(String statement, boolean same) {

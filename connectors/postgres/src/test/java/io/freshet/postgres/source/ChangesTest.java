@@ -3,6 +3,7 @@ package io.freshet.postgres.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.core.catalog.Column;
+import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
@@ -170,7 +171,9 @@ class ChangesTest extends SourceFixture {
         INSERT INTO virtual (n) VALUES (1)
         """);
     capture("stored", "virtual");
-    assertThat(table("virtual").unloggedColumns()).containsExactly("twice");
+    assertThat(table("virtual").computed())
+        .extracting(Table.Computed::expression)
+        .containsExactly("(2 * n)");
     assertThat(changes("UPDATE stored SET n = 2; UPDATE virtual SET n = 2"))
         .containsExactly(
             Change.update(Row.of(1L, 2L), Row.of(2L, 4L)), Change.update(Row.of(1L), Row.of(2L)));

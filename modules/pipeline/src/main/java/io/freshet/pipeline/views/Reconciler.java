@@ -96,12 +96,7 @@ public final class Reconciler {
     return mirrored.name().equals(now.name())
         && now.continues(mirrored)
         && keyNames(mirrored).equals(keyNames(now))
-        && mirrored.columns().stream()
-            .allMatch(
-                column -> {
-                  int place = now.indexOf(column.name());
-                  return place >= 0 && now.columns().get(place).type().equals(column.type());
-                });
+        && mirrored.columns().stream().allMatch(column -> now.continues(mirrored, column));
   }
 
   static List<String> keyNames(Table table) {

@@ -247,7 +247,9 @@ public final class ViewSet {
     Map<TableName, Table> tables = relations.tables();
     for (Table planned : view.tables()) {
       Table now = tables.get(planned.name());
-      if (now == null || !Reconciler.keyNames(now).equals(Reconciler.keyNames(planned))) {
+      if (now == null
+          || !now.expandsAs(planned)
+          || !Reconciler.keyNames(now).equals(Reconciler.keyNames(planned))) {
         return false;
       }
     }

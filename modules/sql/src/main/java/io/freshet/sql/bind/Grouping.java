@@ -178,10 +178,10 @@ final class Grouping {
 
   /** Joins the table's other columns to the groups. As keys they would need an equality. */
   private void lookUp(ViewBinder.Scanned table) {
-    Rows again = binder.workspace.rows(table.scan());
+    Rows again = binder.workspace.rows(table.plan());
     List<Field> columns = again.columns();
     List<Expression> sameKey = new ArrayList<>();
-    for (int place : table.scan().key()) {
+    for (int place : table.keyPlaces()) {
       sameKey.add(Terms.test(Call.EQUALS, table.columns().get(place), columns.get(place)));
     }
     Joins.left(rows, again, Terms.and(sameKey), List.of());

@@ -26,8 +26,8 @@ record Namespace(List<Range> ranges, List<Binding> columns) {
     Expression require() {
       if (value == null) {
         throw new Obstacle(
-            "column " + name + " is not in the source's log",
-            "if it is a generated column, write its expression in its place");
+            "column " + name + " is not in the source's log, and Freshet cannot compute it",
+            "write its expression in its place, to see why");
       }
       return value;
     }

@@ -30,6 +30,7 @@ final class RangeBinder {
   private final QueryBinder binder;
   private final ViewBinder view;
   private final SqlNode source;
+  private final boolean only;
   private final @Nullable String alias;
   private final List<String> columnAliases;
 
@@ -38,7 +39,11 @@ final class RangeBinder {
     this.view = binder.view;
     List<SqlNode> parts =
         item.getKind() == SqlKind.AS ? ((SqlCall) item).getOperandList() : List.of(item);
-    this.source = parts.get(0);
+    SqlNode first = parts.get(0);
+    SqlNode inner =
+        first.getKind() == SqlKind.COLLECTION_TABLE ? ((SqlCall) first).operand(0) : first;
+    this.only = Form.ONLY.matches(inner);
+    this.source = only ? Form.operand(inner, 0) : first;
     this.alias = parts.size() > 1 ? ParsedQuery.name(parts.get(1)) : null;
     this.columnAliases = Nodes.names(parts.subList(Math.min(2, parts.size()), parts.size()));
   }
@@ -90,27 +95,11 @@ final class RangeBinder {
 
   private List<Namespace.Binding> relation(Rows unit, Relation relation) {
     if (relation instanceof Table table) {
-      return scan(unit, table);
+      return new TableBinder(view).read(unit, table, only);
     } else if (relation instanceof Relation.PlainView plain) {
       return read(unit, plan(plain), plain.columns());
     }
     throw new Obstacle(relation.name() + " " + ((Relation.Uncapturable) relation).reason(), null);
-  }
-
-  private List<Namespace.Binding> scan(Rows unit, Table table) {
-    view.tables.add(table);
-    Plan.Scan scan = new Plan.Scan(table.name(), table.columns(), table.key());
-    List<Namespace.Binding> columns = read(unit, scan, table.columns());
-    ViewBinder.Scanned scanned = new ViewBinder.Scanned(scan, unit.columns());
-    unit.columns().forEach(column -> view.scans.put(column.index(), scanned));
-    if (!table.unloggedColumns().isEmpty() && !columnAliases.isEmpty()) {
-      throw new Obstacle(
-          "the columns of " + table.name() + " are renamed, and the log lacks some of them",
-          "remove the list of names");
-    }
-    return Terms.concat(
-        columns,
-        table.unloggedColumns().stream().map(name -> new Namespace.Binding(name, null)).toList());
   }
 
   private List<Namespace.Binding> read(Rows unit, Plan plan, List<Column> columns) {

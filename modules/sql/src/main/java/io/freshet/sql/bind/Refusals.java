@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -52,6 +53,19 @@ final class Refusals {
       work.run();
     } catch (Refusal refusal) {
       add(refusal);
+    }
+  }
+
+  /** The result of work that the view may not need; if it is refused, no reason is kept. */
+  <T> Optional<T> unlessRefused(Supplier<T> work) {
+    int before = found.size();
+    try {
+      T result = work.get();
+      return found.size() == before ? Optional.of(result) : Optional.empty();
+    } catch (Refusal refusal) {
+      return Optional.empty();
+    } finally {
+      found.subList(before, found.size()).clear();
     }
   }
 

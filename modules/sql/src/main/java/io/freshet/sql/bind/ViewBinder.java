@@ -40,9 +40,9 @@ public final class ViewBinder {
   private int nesting;
 
   /** One mention of a table, with the columns that it got. */
-  record Scanned(Plan.Scan scan, List<Field> columns) {
+  record Scanned(Plan plan, List<Integer> keyPlaces, List<Field> columns) {
     List<Field> key() {
-      return scan.key().stream().map(columns::get).toList();
+      return keyPlaces.stream().map(columns::get).toList();
     }
   }
 

@@ -63,6 +63,8 @@ public enum Form {
   WITHIN_GROUP,
   FILTER,
   ORDINALITY,
+  /** The name of a table that is read without its descendants. */
+  ONLY,
   /** The label is {@code asc} or {@code desc}, a space, and {@code first} or {@code last}. */
   SORT,
   /** The first item of a select list. */

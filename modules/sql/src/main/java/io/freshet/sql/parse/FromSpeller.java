@@ -66,8 +66,12 @@ final class FromSpeller extends Speller {
       out.add("(SELECT * FROM").add(joined).add(")");
     } else if (tokens.at("rows", "from")) {
       throw Refusal.unsupported(first, "ROWS FROM");
-    } else if (tokens.at("only")) {
-      throw new Refusal(first.place(), "ONLY is not supported", "name the table without it");
+    } else if (tokens.accept("only")) {
+      boolean enclosed = tokens.accept("(");
+      out.add("TABLE(").add(Spelling.form(Form.ONLY, first, dottedName())).add(")");
+      if (enclosed) {
+        expect(")");
+      }
     } else if (atCall() || !tokens.peek().isName()) {
       Spelling function = expressions.primary();
       if (tokens.accept("with", "ordinality")) {
