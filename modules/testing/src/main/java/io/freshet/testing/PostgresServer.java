@@ -1,20 +1,19 @@
 package io.freshet.testing;
 
-import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
 /** A PostgreSQL server whose superuser is {@code postgres}. */
@@ -31,13 +30,34 @@ public final class PostgresServer implements AutoCloseable {
           "fsync", "off",
           "synchronous_commit", "on");
 
-  private final String address;
-  private final Runnable stop;
-  private final AtomicInteger databases = new AtomicInteger();
+  /** The two ways to stop, as {@code pg_ctl} names them. */
+  public enum Stop {
+    FAST,
+    /** As in a crash: the next start recovers from the log. */
+    IMMEDIATE
+  }
 
-  private PostgresServer(String address, Runnable stop) {
+  private interface Step {
+    void run(PostgresProcess process) throws IOException;
+  }
+
+  private final String address;
+  private final Runnable remove;
+  private final @Nullable PostgresProcess process;
+  private final AtomicInteger databases = new AtomicInteger();
+  private final AtomicInteger starts = new AtomicInteger();
+
+  private PostgresServer(String address, Runnable remove) {
     this.address = address;
-    this.stop = stop;
+    this.remove = remove;
+    this.process = null;
+  }
+
+  private PostgresServer(PostgresProcess process) throws IOException {
+    process.start();
+    this.address = process.address();
+    this.remove = process::remove;
+    this.process = process;
   }
 
   /** The one server that all tests of this JVM share. It stops when the JVM does. */
@@ -45,11 +65,72 @@ public final class PostgresServer implements AutoCloseable {
     return Shared.SERVER;
   }
 
-  /** A server of the caller's own, ready for logical replication unless the settings differ. */
+  /**
+   * An embedded server of the caller's own, ready for logical replication unless the settings
+   * differ.
+   */
   public static PostgresServer start(Map<String, String> settings) {
     Map<String, String> all = new HashMap<>(DEFAULTS);
     all.putAll(settings);
-    return Docker.answers() ? inContainer(all) : embedded(all);
+    try {
+      return new PostgresServer(new PostgresProcess(all));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Stops the server, and keeps its files and its port for {@link #startAgain}. */
+  public void stop(Stop how) {
+    control(own -> own.stop(how == Stop.IMMEDIATE));
+  }
+
+  /** Each of its {@link TestDatabase}s connects again by itself. */
+  public void startAgain() {
+    control(PostgresProcess::start);
+    starts.incrementAndGet();
+  }
+
+  public void restart(Stop how) {
+    stop(how);
+    startAgain();
+  }
+
+  /** Restarts the server, and starts another from a backup of its files, slots included. */
+  public PostgresServer copy() {
+    return copy(copy -> {});
+  }
+
+  /** Restarts the server, and starts a standby that follows it through the slot {@code standby}. */
+  public PostgresServer standby() {
+    administer("SELECT pg_create_physical_replication_slot('standby', true)");
+    return copy(copy -> copy.follow(requireNonNull(process), "standby"));
+  }
+
+  private PostgresServer copy(Step prepare) {
+    stop(Stop.FAST);
+    try {
+      PostgresProcess copy = requireNonNull(process).copy();
+      prepare.run(copy);
+      startAgain();
+      PostgresServer server = new PostgresServer(copy);
+      server.databases.set(databases.get());
+      return server;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void control(Step step) {
+
+    try {
+      step.run(requireNonNull(process, "only an embedded server can be stopped"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  int starts() {
+    return starts.get();
   }
 
   /** A new, empty database in UTF-8 with the C locale. */
@@ -91,7 +172,7 @@ public final class PostgresServer implements AutoCloseable {
 
   @Override
   public void close() {
-    stop.run();
+    remove.run();
   }
 
   private static PostgresServer inContainer(Map<String, String> settings) {
@@ -107,35 +188,7 @@ public final class PostgresServer implements AutoCloseable {
         container.getHost() + ":" + container.getFirstMappedPort(), container::stop);
   }
 
-  private static PostgresServer embedded(Map<String, String> settings) {
-    try {
-      // Passwords are checked, as they are in the container, for all but the superuser.
-      Path rules = Files.createTempFile("freshet-hba", ".conf");
-      rules.toFile().deleteOnExit();
-      Files.writeString(
-          rules,
-          "host all " + SUPERUSER + " samehost trust\nhost all all samehost scram-sha-256\n");
-      EmbeddedPostgres.Builder builder =
-          EmbeddedPostgres.builder()
-              .setPGStartupWait(Duration.ofMinutes(1))
-              .setServerConfig("hba_file", rules.toString());
-      settings.forEach(builder::setServerConfig);
-      EmbeddedPostgres server = builder.start();
-      return new PostgresServer("127.0.0.1:" + server.getPort(), () -> stop(server));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static void stop(EmbeddedPostgres server) {
-    try {
-      server.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   private static final class Shared {
-    static final PostgresServer SERVER = start(Map.of());
+    static final PostgresServer SERVER = Docker.answers() ? inContainer(DEFAULTS) : start(Map.of());
   }
 }

@@ -13,6 +13,7 @@ public final class TestDatabase implements AutoCloseable {
   private final PostgresServer server;
   private final String name;
   private Connection session;
+  private int serverStarts;
 
   TestDatabase(PostgresServer server, String name) {
     this.server = server;
@@ -28,6 +29,13 @@ public final class TestDatabase implements AutoCloseable {
     } finally {
       open();
     }
+  }
+
+  /**
+   * The same database on a copy or a standby of its server, with which it goes: do not close it.
+   */
+  public TestDatabase on(PostgresServer other) {
+    return new TestDatabase(other, name);
   }
 
   public String name() {
@@ -54,7 +62,7 @@ public final class TestDatabase implements AutoCloseable {
 
   /** Runs one or more statements. Without BEGIN and COMMIT among them, they are one transaction. */
   public void execute(String sql) {
-    try (Statement statement = session.createStatement()) {
+    try (Statement statement = session().createStatement()) {
       statement.setEscapeProcessing(false);
       statement.execute(sql);
     } catch (SQLException e) {
@@ -64,7 +72,7 @@ public final class TestDatabase implements AutoCloseable {
 
   /** A query's rows, with each value as the server prints it. */
   public List<List<@Nullable String>> rows(String query) {
-    return rows(session, query);
+    return rows(session(), query);
   }
 
   static List<List<@Nullable String>> rows(Connection session, String query) {
@@ -102,7 +110,16 @@ public final class TestDatabase implements AutoCloseable {
     server.administer("DROP DATABASE " + name + " WITH (FORCE)");
   }
 
+  private Connection session() {
+    if (serverStarts != server.starts()) {
+      closeSession();
+      open();
+    }
+    return session;
+  }
+
   private void open() {
+    serverStarts = server.starts();
     session = connect();
     // The driver asks for the JVM's zone, which would make answers depend on the machine.
     execute("SET TIME ZONE 'UTC'");
