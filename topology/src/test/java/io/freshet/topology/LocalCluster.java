@@ -2,6 +2,7 @@ package io.freshet.topology;
 
 import io.freshet.core.store.MemoryStore;
 import io.freshet.core.store.Store;
+import io.freshet.log.definition.Layout;
 import io.freshet.log.frame.Message;
 import io.freshet.log.split.SplittingStore;
 import io.freshet.topology.dataflow.DeltaLogs;
@@ -27,6 +28,8 @@ public final class LocalCluster {
   private final long fuel;
   private final List<Host> hosts = new ArrayList<>();
   private final List<MemoryStore> stores = new ArrayList<>();
+  private final Store mirror = newStore();
+  private final DeltaLogs sink;
 
   /** One task, and the messages on their way to it. */
   private static final class Host {
@@ -44,14 +47,30 @@ public final class LocalCluster {
   public LocalCluster(int partitions, long fuel, Random chance, DeltaLogs sink) {
     this.chance = chance;
     this.fuel = fuel;
-    Store mirror = newStore();
+    this.sink = sink;
+    build(new Layout(0, partitions));
+  }
+
+  /** Stops all tasks where they are, and starts a layout's on the mirror's store and its input. */
+  public void switchTo(Layout layout) {
+    Host old = hosts.get(0);
+    hosts.clear();
+    stores.subList(1, stores.size()).clear();
+    build(layout);
+    Host next = hosts.get(0);
+    next.queue.addAll(old.queue);
+    next.unfinished = old.unfinished || next.task.isOwedARun();
+  }
+
+  private void build(Layout layout) {
+    int partitions = layout.partitions();
     if (partitions == 1) {
       Store operators = newStore();
-      hosts.add(new Host(() -> new MirrorWithWorker(mirror, operators, sink)));
+      hosts.add(new Host(() -> new MirrorWithWorker(layout, mirror, operators, sink)));
       return;
     }
     Exchange exchange = (partition, message) -> hosts.get(1 + partition).queue.add(message);
-    hosts.add(new Host(() -> new Mirror(partitions, mirror, exchange)));
+    hosts.add(new Host(() -> new Mirror(layout, mirror, exchange)));
     for (int i = 0; i < partitions; i++) {
       int partition = i;
       Store operators = newStore();

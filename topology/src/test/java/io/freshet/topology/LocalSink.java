@@ -35,8 +35,13 @@ public final class LocalSink implements DeltaLogs {
       open.add(deltas);
     } else {
       Message.EpochEnd end = (Message.EpochEnd) message;
-      if (last != null && !last.generations().isEmpty()) {
-        assertThat(end.epoch()).isEqualTo(last.epoch() + 1);
+      if (last != null) {
+        assertThat(end.epoch()).isGreaterThan(last.epoch());
+        assertThat(end.commit().position()).isGreaterThanOrEqualTo(last.commit().position());
+        // Only a new layout may skip epochs, and it has none of the old generations.
+        if (!Collections.disjoint(ids(last), ids(end))) {
+          assertThat(end.epoch()).isEqualTo(last.epoch() + 1);
+        }
       }
       open.forEach(deltas -> rows.get(deltas.generation()).addAll(deltas.rows()));
       open.clear();
@@ -60,5 +65,9 @@ public final class LocalSink implements DeltaLogs {
         .filter(standing -> standing.generation() == generation)
         .findFirst()
         .orElseThrow();
+  }
+
+  private static List<Long> ids(Message.EpochEnd end) {
+    return end.generations().stream().map(Message.Standing::generation).toList();
   }
 }

@@ -103,6 +103,11 @@ final class Frontier {
   }
 
   void hear(Message.Progress progress) {
-    closed.set(progress.partition(), progress.closed());
+    if (progress.partition() == Worker.MIRROR) {
+      mirrorClosed = progress.closed().get(0);
+      outputClosed = mirrorClosed;
+    } else {
+      closed.set(progress.partition(), progress.closed());
+    }
   }
 }

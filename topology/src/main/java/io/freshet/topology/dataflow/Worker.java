@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one partition's share of every generation's operators. */
 public final class Worker implements Task {
+  /** The partition in the mirror's one Progress, which says how many epochs earlier layouts had. */
+  public static final int MIRROR = -1;
+
   /**
    * A generation that this partition runs.
    *

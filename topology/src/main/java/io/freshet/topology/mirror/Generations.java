@@ -86,6 +86,12 @@ final class Generations {
     }
   }
 
+  /** Ends all generations without a word to the workers, whose layout has had its day. */
+  void abandon() {
+    fills.all().forEach(fill -> fills.remove(fill.id()));
+    fed.all().forEach(generation -> end(generation.planned().id()));
+  }
+
   /** Hands a table's deltas to each generation that is to see them. */
   void push(long table, List<Delta> deltas, long epoch, Fuel fuel) {
     feeds.forEach(

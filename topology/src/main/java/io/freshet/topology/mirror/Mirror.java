@@ -2,11 +2,17 @@ package io.freshet.topology.mirror;
 
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
 import io.freshet.core.store.Store;
 import io.freshet.core.value.Timestamps;
+import io.freshet.log.definition.Layout;
+import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.frame.Message;
+import io.freshet.topology.dataflow.Worker;
 import io.freshet.topology.task.Cell;
 import io.freshet.topology.task.Exchange;
 import io.freshet.topology.task.Fuel;
@@ -34,6 +40,7 @@ public final class Mirror implements Task {
   private final Sweeper sweeper;
   private final Tables tables;
   private final Generations generations;
+  private final Succession succession;
 
   private long epoch = 1;
 
@@ -49,8 +56,10 @@ public final class Mirror implements Task {
    */
   private boolean choresDue = true;
 
-  public Mirror(int partitions, Store store, Exchange exchange) {
-    this.partitions = partitions;
+  /** Throws {@link #outdated} if a later layout has run on this store. */
+  public Mirror(Layout layout, Store store, Exchange exchange) {
+    this.partitions = layout.partitions();
+    succession = new Succession(layout, store);
     this.exchange = exchange;
     counters = new Cell(Space.COUNTERS.of(store), 0);
     inbox = new Inbox(Space.INBOX.of(store));
@@ -65,6 +74,25 @@ public final class Mirror implements Task {
         commit = new Message.Commit(position, Timestamps.toInstant(time), false);
       }
     }
+  }
+
+  /** The fault of a topology whose layout has been replaced. */
+  public static FreshetException outdated() {
+    return new RetriableException(
+        ErrorCode.FENCED,
+        "this process runs a number of partitions that the pipeline has since given up",
+        "Nothing is needed: it follows once it has read the pipeline's last definition.",
+        null);
+  }
+
+  /** Whether this layout has run on the store before. */
+  public boolean hasRun() {
+    return succession.hasTakenOver();
+  }
+
+  @Override
+  public boolean isOwedARun() {
+    return succession.isAwaited();
   }
 
   @Override
@@ -86,6 +114,11 @@ public final class Mirror implements Task {
 
   /** Does one thing, and returns whether there was one to do in this run. */
   public boolean step(Fuel fuel) {
+    if (!succession.hasTakenOver()) {
+      generations.abandon();
+      feed(succession.takeOver(), false);
+      return true;
+    }
     if (!inbox.isEmpty(MAIN_LANE)) {
       Message first = inbox.first(MAIN_LANE);
       // Chores go before the end of an epoch, so that a small fill is whole within it.
@@ -111,7 +144,7 @@ public final class Mirror implements Task {
             inTransaction,
             commit == null ? null : commit.position(),
             commit == null ? null : Timestamps.of(commit.time())));
-    return !inbox.isEmpty(MAIN_LANE) || hasChores() || canEndQuietly();
+    return isOwedARun() || !inbox.isEmpty(MAIN_LANE) || hasChores() || canEndQuietly();
   }
 
   /** Returns the part of the message that is left for later, if any. */
@@ -135,15 +168,30 @@ public final class Mirror implements Task {
       tables.markLoaded(loaded.table());
     } else if (message instanceof Message.Define define) {
       for (long gone : tables.define(define.definition().tables())) {
-        inbox.clear(gone);
+        inbox.forget(gone);
+        sweeper.addLane(gone);
         sweeper.add(gone);
       }
-      generations.define(define.definition().fastGenerations(), clock(), epoch);
+      boolean wasFeeding = succession.isFeeding();
+      succession.define(define.definition());
+      feed(define.definition().fastGenerations(), wasFeeding);
       choresDue = true;
     } else {
       throw new IllegalArgumentException("not for the mirror: " + message.getClass());
     }
     return null;
+  }
+
+  /** Feeds these generations from now on, or none if the last definition is another layout's. */
+  private void feed(List<PlannedGeneration> wanted, boolean wasFeeding) {
+    if (!succession.isFeeding()) {
+      generations.abandon();
+      return;
+    }
+    if (!wasFeeding) {
+      broadcast(new Message.Progress(Worker.MIRROR, List.of(epoch - 1)));
+    }
+    generations.define(wanted, clock(), epoch);
   }
 
   private @Nullable Message apply(Message.Changes changes, Fuel fuel) {
@@ -212,13 +260,18 @@ public final class Mirror implements Task {
     if (fillsAreWhole()) {
       generations.finishFills();
     }
-    Message end =
-        new Message.EpochEnd(
-            epoch++,
-            new Message.Commit(next.position(), clock, next.marked()),
-            generations.standings());
+    if (succession.isFeeding()) {
+      broadcast(
+          new Message.EpochEnd(
+              epoch++,
+              new Message.Commit(next.position(), clock, next.marked()),
+              generations.standings()));
+    }
+  }
+
+  private void broadcast(Message message) {
     for (int partition = 0; partition < partitions; partition++) {
-      exchange.send(partition, end);
+      exchange.send(partition, message);
     }
   }
 

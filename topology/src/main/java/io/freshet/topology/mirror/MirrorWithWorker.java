@@ -1,6 +1,7 @@
 package io.freshet.topology.mirror;
 
 import io.freshet.core.store.Store;
+import io.freshet.log.definition.Layout;
 import io.freshet.log.frame.Message;
 import io.freshet.topology.dataflow.DeltaLogs;
 import io.freshet.topology.dataflow.Worker;
@@ -12,9 +13,19 @@ public final class MirrorWithWorker implements Task {
   private final Worker worker;
   private final Mirror mirror;
 
-  public MirrorWithWorker(Store mirrorStore, Store operatorStore, DeltaLogs logs) {
+  public MirrorWithWorker(Layout layout, Store mirrorStore, Store operatorStore, DeltaLogs logs) {
     worker = new Worker(0, 1, operatorStore, this::send, logs);
-    mirror = new Mirror(1, mirrorStore, this::send);
+    mirror = new Mirror(layout, mirrorStore, this::send);
+  }
+
+  /** Whether this layout has run on the mirror's store before. */
+  public boolean hasRun() {
+    return mirror.hasRun();
+  }
+
+  @Override
+  public boolean isOwedARun() {
+    return mirror.isOwedARun();
   }
 
   private void send(int partition, Message message) {

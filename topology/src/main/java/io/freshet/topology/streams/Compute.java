@@ -2,112 +2,159 @@ package io.freshet.topology.streams;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
 import io.freshet.log.topic.Cluster;
+import io.freshet.log.topic.KafkaFaults;
 import io.freshet.log.topic.Topics;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import io.freshet.topology.task.Space;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.clients.consumer.InvalidOffsetException;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.StreamsConfig;
-import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
-import org.rocksdb.NativeLibraryLoader;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The running topology. */
+/** This process's share of the topology, for one incarnation and layout. */
 public final class Compute implements AutoCloseable {
-  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
+  private static final Logger LOG = LoggerFactory.getLogger(Compute.class);
+  private static final long WAIT_MILLIS = 200;
+  private static final long CHECK_MILLIS = 5_000;
 
-  private final KafkaStreams streams;
+  private final Cluster cluster;
+  private final Topics topics;
+  private final Consumer<Throwable> onFailure;
+  private final LocalState state;
+  private final Memory memory;
+  private final StreamsConfig streamsSettings;
+  private final Membership membership;
+  private final Thread keeper = new Thread(this::keep, "freshet-compute");
+  private final CountDownLatch closing = new CountDownLatch(1);
+  private final AtomicBoolean over = new AtomicBoolean();
+  private volatile @Nullable Application application;
 
-  private Compute(KafkaStreams streams) {
-    this.streams = streams;
-  }
-
-  /**
-   * Starts the topology.
-   *
-   * @param onFailure hears why the topology has stopped for good
-   */
-  public static Compute start(
+  private Compute(
       Cluster cluster, Topics topics, ComputeSettings settings, Consumer<Throwable> onFailure) {
-    Path stateDirectory = settings.stateDirectory();
-    loadRocksDb(stateDirectory);
-    Fetches.Last fetched = new Fetches.Last(new ConcurrentHashMap<>());
-    Map<String, Object> required = new HashMap<>();
-    required.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.application());
-    required.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-    required.put(StreamsConfig.STATE_DIR_CONFIG, stateDirectory.toAbsolutePath().toString());
-    required.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
-    required.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
-    required.put(mainConsumer(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), settings.instance());
-    required.put(mainConsumer(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "none");
-    required.put(mainConsumer(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG), List.of(Fetches.class));
-    required.put(mainConsumer(Fetches.SETTING), fetched);
-    KafkaStreams streams =
-        new KafkaStreams(
-            Topologies.build(topics, fetched),
-            new StreamsConfig(cluster.clientSettings(tuning(topics.partitions()), required)));
-    streams.setUncaughtExceptionHandler(
-        fault -> {
-          onFailure.accept(fault);
-          return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
-        });
-    streams.start();
-    return new Compute(streams);
-  }
-
-  @Override
-  public void close() {
-    streams.close(CLOSE_TIMEOUT);
-  }
-
-  /** Left to itself, RocksDB would leave a copy of its library in the temp folder at each crash. */
-  private static void loadRocksDb(Path directory) {
+    this.cluster = cluster;
+    this.topics = topics;
+    this.onFailure = onFailure;
+    state = new LocalState(settings.stateDirectory(), topics);
+    state.loadRocksDb();
+    memory =
+        new Memory(
+            settings.memoryBytes(), 1 + topics.partitions(), StreamsSettings.threads(topics));
     try {
-      Files.createDirectories(directory);
-      NativeLibraryLoader.getInstance().loadLibrary(directory.toAbsolutePath().toString());
-    } catch (IOException | UnsatisfiedLinkError e) {
-      throw new FreshetException(
-          ErrorCode.DATA_DIRECTORY_UNUSABLE,
-          "cannot load RocksDB's library from " + directory + ": " + e.getMessage(),
-          "Give --data-dir a directory that is writable, on a file system without noexec.",
-          e);
+      streamsSettings = StreamsSettings.of(cluster, topics, settings, memory);
+      membership = new Membership(cluster, topics, settings.instance());
+    } catch (KafkaException e) {
+      memory.close();
+      throw KafkaFaults.translate(cluster, e);
     }
   }
 
-  private static Map<String, Object> tuning(int partitions) {
-    int cores = Runtime.getRuntime().availableProcessors();
-    Map<String, Object> tuning = new HashMap<>();
-    // Capture, the sink writer and perhaps the broker need cores too.
-    tuning.put(
-        StreamsConfig.NUM_STREAM_THREADS_CONFIG, Math.max(1, Math.min(partitions, cores / 2)));
-    // Keeps uncommitted writes out of RocksDB, so that it outlives a crash.
-    tuning.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
-    tuning.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksDbTuning.class);
-    tuning.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
-    tuning.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 500);
-    tuning.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
-    // Records are frames of many rows, so few of them are plenty.
-    tuning.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 200);
-    tuning.put(mainConsumer(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 100);
-    // The consumer's heartbeat thread wakes this often.
-    tuning.put(mainConsumer(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG), 50);
-    tuning.put(mainConsumer(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG), 100);
-    tuning.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 60_000);
-    tuning.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024);
-    tuning.put(StreamsConfig.producerPrefix(ProducerConfig.COMPRESSION_TYPE_CONFIG), "lz4");
-    return tuning;
+  /**
+   * Starts the topology, once no process runs an older layout. It returns before that.
+   *
+   * @param onFailure hears once, on another thread, the {@link FreshetException} that has stopped
+   *     it. The caller then closes it, but not from that thread. {@link ErrorCode#GAP} says that
+   *     Kafka has lost something of these topics.
+   */
+  public static Compute start(
+      Cluster cluster, Topics topics, ComputeSettings settings, Consumer<Throwable> onFailure) {
+    Compute compute = new Compute(cluster, topics, settings, onFailure);
+    compute.keeper.setDaemon(true);
+    compute.keeper.start();
+    return compute;
   }
 
-  private static String mainConsumer(String setting) {
-    return StreamsConfig.mainConsumerPrefix(setting);
+  public ComputeStatus status() {
+    Application running = application;
+    return running == null ? ComputeStatus.WAITING : running.status();
+  }
+
+  /** Hands the tasks to the other processes at once. If there are none, keeps its place. */
+  @Override
+  public void close() {
+    over.set(true);
+    Application running;
+    synchronized (this) {
+      if (closing.getCount() == 0) {
+        return;
+      }
+      closing.countDown();
+      running = application;
+    }
+    // An interrupt would leave Streams running, and holding the state directory.
+    boolean interrupted = Thread.interrupted();
+    if (running == null || running.stop(membership.hasOthers())) {
+      memory.close();
+    }
+    membership.close();
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void keep() {
+    try {
+      for (int tries = 1; !membership.isClear(); tries++) {
+        if (tries == 50) {
+          LOG.warn("The topology waits for the processes that run its old number of partitions.");
+        }
+        if (closing.await(WAIT_MILLIS, TimeUnit.MILLISECONDS)) {
+          return;
+        }
+      }
+      Application running = launch();
+      while (running != null && !closing.await(CHECK_MILLIS, TimeUnit.MILLISECONDS)) {
+        membership.requireAnswer();
+        if (running.check()) {
+          state.renew();
+        }
+      }
+    } catch (InterruptedException | RuntimeException | Error fault) {
+      fail(fault);
+    }
+  }
+
+  private synchronized @Nullable Application launch() {
+    if (closing.getCount() == 0) {
+      return null;
+    }
+    state.tidy();
+    Runnable beforeTask =
+        () -> {
+          membership.requireSoleLayout();
+          state.renew();
+        };
+    Application launched = new Application(topics, streamsSettings, beforeTask, this::fail);
+    application = launched;
+    launched.start();
+    return launched;
+  }
+
+  private void fail(Throwable fault) {
+    if (!over.getAndSet(true)) {
+      onFailure.accept(translate(fault));
+    }
+  }
+
+  private FreshetException translate(Throwable fault) {
+    for (Throwable cause = fault; cause != null; cause = cause.getCause()) {
+      if (cause instanceof InvalidOffsetException lost) {
+        return Space.gap("Kafka no longer has the topology's place in " + lost.partitions());
+      } else if (cause instanceof RocksDBException) {
+        return new RetriableException(
+            ErrorCode.DATA_DIRECTORY_UNUSABLE,
+            "RocksDB failed: " + cause.getMessage(),
+            "Check that the data directory's disk is not full. If its files are damaged, delete its folder state, which is then restored from Kafka.",
+            fault);
+      }
+    }
+    return KafkaFaults.translate(cluster, fault);
   }
 }

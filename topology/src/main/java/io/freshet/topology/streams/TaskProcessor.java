@@ -12,8 +12,12 @@ import io.freshet.topology.task.Cell;
 import io.freshet.topology.task.Fuel;
 import io.freshet.topology.task.Space;
 import io.freshet.topology.task.Task;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.apache.kafka.streams.processor.Cancellable;
+import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -29,51 +33,97 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
 
   private static final int RESUME_CELL = 1;
 
-  /** A task, and what ties it to Kafka. */
-  record Wiring(Task task, Store store, Outbox outbox, Runnable sendResume) {}
+  /**
+   * A task, and what ties it to Kafka.
+   *
+   * @param stores the first of which is the task's own
+   */
+  record Wiring(Task task, List<Store> stores, Outbox outbox, Runnable sendResume) {}
 
-  private record Running(
-      ProcessorContext<byte[], byte[]> context, Wiring wiring, Reassembler frames, Cell resuming) {}
+  /** All that is held in memory. Streams may drop what was not committed, and start over. */
+  private static final class Running {
+    final ProcessorContext<byte[], byte[]> context;
+    final Wiring wiring;
+    final Reassembler frames;
+    final Cell resuming;
+    boolean stamped;
 
-  private final Function<ProcessorContext<byte[], byte[]>, Wiring> wire;
-  private final Fetches.Last fetched;
-  private @Nullable Running running;
+    Running(ProcessorContext<byte[], byte[]> context, Wiring wiring) {
+      this.context = context;
+      this.wiring = wiring;
+      frames = new Reassembler(Space.FRAGMENTS.of(wiring.stores().get(0)));
+      resuming = new Cell(Space.COUNTERS.of(wiring.stores().get(0)), RESUME_CELL);
+    }
 
-  TaskProcessor(Function<ProcessorContext<byte[], byte[]>, Wiring> wire, Fetches.Last fetched) {
-    this.wire = wire;
-    this.fetched = fetched;
+    boolean isResumeUnderWay() {
+      return Row.of(true).equals(resuming.get());
+    }
   }
 
+  private final Function<ProcessorContext<byte[], byte[]>, Wiring> wire;
+  private final Inputs inputs;
+  private final Transactions transactions;
+  private @Nullable Running running;
+
+  TaskProcessor(
+      Function<ProcessorContext<byte[], byte[]>, Wiring> wire,
+      Inputs inputs,
+      Transactions transactions) {
+    this.wire = wire;
+    this.inputs = inputs;
+    this.transactions = transactions;
+  }
+
+  /** Writes to no store, since Streams would not count that as something to commit. */
   @Override
   public void init(ProcessorContext<byte[], byte[]> context) {
-    Wiring wiring = wire.apply(context);
-    running =
-        new Running(
-            context,
-            wiring,
-            new Reassembler(Space.FRAGMENTS.of(wiring.store())),
-            new Cell(Space.COUNTERS.of(wiring.store()), RESUME_CELL));
+    Running now = new Running(context, wire.apply(context));
+    running = now;
+    if (now.wiring.task().isOwedARun() && !now.isResumeUnderWay()) {
+      // This is not fenced, but one Resume too many does no harm.
+      AtomicReference<Cancellable> once = new AtomicReference<>();
+      once.set(
+          context.schedule(
+              Duration.ofMillis(1),
+              PunctuationType.WALL_CLOCK_TIME,
+              time -> {
+                requireNonNull(once.get()).cancel();
+                now.wiring.sendResume().run();
+                now.wiring.outbox().flush();
+                now.wiring.outbox().commitIfAwaited();
+              }));
+    }
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
     Running now = requireNonNull(running);
     try {
-      byte[] frame = now.frames().add(Address.of(record.key()).sender(), record.value());
+      if (!now.stamped) {
+        now.wiring.stores().forEach(Space::stamp);
+        now.stamped = true;
+      }
+      byte[] frame = now.frames.add(Address.of(record.key()).sender(), record.value());
       if (frame != null) {
-        run(now.wiring(), now.resuming(), Frames.decode(frame));
+        run(now, Frames.decode(frame));
       }
     } catch (StoreException e) {
       throw e.fault(); // Streams picks its recovery by the exception's class.
     }
-    now.context()
+    now.context
         .recordMetadata()
-        .filter(place -> fetched.isAt(place.topic(), place.partition(), place.offset()))
-        .ifPresent(place -> now.wiring().outbox().commitIfAwaited());
+        .filter(place -> inputs.isLast(place.topic(), place.partition(), place.offset()))
+        .ifPresent(place -> now.wiring.outbox().commitIfAwaited());
   }
 
-  private static void run(Wiring wiring, Cell resuming, List<Message> messages) {
-    boolean resumeUnderWay = Row.of(true).equals(resuming.get());
+  @Override
+  public void close() {
+    running = null;
+  }
+
+  private void run(Running now, List<Message> messages) {
+    Wiring wiring = now.wiring;
+    boolean resumeUnderWay = now.isResumeUnderWay();
     for (Message message : messages) {
       if (message instanceof Message.Resume) {
         resumeUnderWay = false;
@@ -84,11 +134,13 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
         wiring.outbox().await(); // A load beside live views is paced by the committed offset.
       }
     }
-    if (wiring.task().run(new Fuel(FUEL)) && !resumeUnderWay) {
+    // Streams may hand over the rest of a poll before it commits. That waits in the inbox.
+    Fuel fuel = new Fuel(transactions.isOverdue() ? 1 : FUEL);
+    if (wiring.task().run(fuel) && !resumeUnderWay) {
       wiring.sendResume().run();
       resumeUnderWay = true;
     }
-    resuming.set(Row.of(resumeUnderWay));
+    now.resuming.set(Row.of(resumeUnderWay));
     wiring.outbox().flush();
   }
 }

@@ -11,6 +11,8 @@ import io.freshet.topology.mirror.MirrorWithWorker;
 import io.freshet.topology.task.Exchange;
 import io.freshet.topology.task.Space;
 import io.freshet.topology.task.Task;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -19,6 +21,7 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.StreamPartitioner;
+import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.TopicNameExtractor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.state.Stores;
@@ -31,75 +34,107 @@ final class Topologies {
   static final String TO_DELTAS = "to-deltas";
   private static final String MIRROR_TO_EXCHANGE = "mirror-to-exchange";
   private static final String WORKER_TO_EXCHANGE = "worker-to-exchange";
-  private static final String MIRROR_STORE = "mirror";
+  private static final String STATE_LOST = "Kafka has lost the topology's state";
 
   private final Topics topics;
   private final int partitions;
-  private final String operatorStore;
+  private final Inputs inputs;
+  private final Transactions transactions;
+  private final Runnable beforeTask;
   private final Topology topology = new Topology();
 
-  private Topologies(Topics topics) {
+  private Topologies(Topics topics, Inputs inputs, Transactions transactions, Runnable beforeTask) {
     this.topics = topics;
     this.partitions = topics.partitions();
-    this.operatorStore = "operators-" + partitions;
+    this.inputs = inputs;
+    this.transactions = transactions;
+    this.beforeTask = beforeTask;
   }
 
-  static Topology build(Topics topics, Fetches.Last fetched) {
-    return new Topologies(topics).assemble(fetched);
+  static Topology build(
+      Topics topics, Inputs inputs, Transactions transactions, Runnable beforeTask) {
+    return new Topologies(topics, inputs, transactions, beforeTask).assemble();
   }
 
-  private Topology assemble(Fetches.Last fetched) {
+  static String nameOf(TaskId task) {
+    return task.subtopology() == 0 ? MIRROR : WORKER + "-" + task.partition();
+  }
+
+  private Topology assemble() {
     topology.addSource("changes", topics.changes(), topics.resume());
-    topology.addProcessor(MIRROR, () -> new TaskProcessor(this::mirror, fetched), "changes");
-    addStore(MIRROR_STORE, MIRROR);
+    topology.addProcessor(
+        MIRROR, () -> new TaskProcessor(this::mirror, inputs, transactions), "changes");
+    addStore(topics.mirrorStore(), MIRROR);
     addSink(TO_RESUME, topics.resume(), MIRROR);
     if (partitions == 1) {
-      addStore(operatorStore, MIRROR);
+      addStore(topics.operatorStore(), MIRROR);
       addDeltasSink(MIRROR);
       return topology;
     }
     addSink(MIRROR_TO_EXCHANGE, topics.exchange(), MIRROR);
     // A later layout's exchange is made while the group runs, when no first offset can be set.
     topology.addSource(AutoOffsetReset.earliest(), "exchange", topics.exchange());
-    topology.addProcessor(WORKER, () -> new TaskProcessor(this::worker, fetched), "exchange");
-    addStore(operatorStore, WORKER);
+    topology.addProcessor(
+        WORKER, () -> new TaskProcessor(this::worker, inputs, transactions), "exchange");
+    addStore(topics.operatorStore(), WORKER);
     addSink(WORKER_TO_EXCHANGE, topics.exchange(), WORKER);
     addDeltasSink(WORKER);
     return topology;
   }
 
   private TaskProcessor.Wiring mirror(ProcessorContext<byte[], byte[]> context) {
+    beforeTask.run();
     Outbox outbox = new Outbox(context, Address.MIRROR);
-    Store store = open(context, MIRROR_STORE);
-    Task task =
-        partitions == 1
-            ? new MirrorWithWorker(store, open(context, operatorStore), outbox::toGroup)
-            : new Mirror(
-                partitions, store, (to, message) -> outbox.toTask(MIRROR_TO_EXCHANGE, to, message));
+    List<Store> stores = new ArrayList<>(List.of(open(context, topics.mirrorStore())));
+    check(stores.get(0), inputs.wasRead(topics.changes(), 0) || inputs.wasRead(topics.resume(), 0));
+    Task task;
+    if (partitions == 1) {
+      stores.add(open(context, topics.operatorStore()));
+      boolean used = Space.check(stores.get(1));
+      MirrorWithWorker both =
+          new MirrorWithWorker(topics.layout(), stores.get(0), stores.get(1), outbox::toGroup);
+      if (both.hasRun() && !used) {
+        throw Space.gap(STATE_LOST);
+      }
+      task = both;
+    } else {
+      task =
+          new Mirror(
+              topics.layout(),
+              stores.get(0),
+              (to, message) -> outbox.toTask(MIRROR_TO_EXCHANGE, to, message));
+    }
     return new TaskProcessor.Wiring(
-        task, store, outbox, () -> outbox.toTask(TO_RESUME, 0, new Message.Resume()));
+        task, stores, outbox, () -> outbox.toTask(TO_RESUME, 0, new Message.Resume()));
   }
 
   private TaskProcessor.Wiring worker(ProcessorContext<byte[], byte[]> context) {
+    beforeTask.run();
     int partition = context.taskId().partition();
     Outbox outbox = new Outbox(context, partition);
-    Store store = open(context, operatorStore);
+    Store store = open(context, topics.operatorStore());
+    check(store, inputs.wasRead(topics.exchange(), partition));
     Exchange exchange = (to, message) -> outbox.toTask(WORKER_TO_EXCHANGE, to, message);
     Task task = new Worker(partition, partitions, store, exchange, outbox::toGroup);
     return new TaskProcessor.Wiring(
-        task, store, outbox, () -> exchange.send(partition, new Message.Resume()));
+        task, List.of(store), outbox, () -> exchange.send(partition, new Message.Resume()));
   }
 
   private static Store open(ProcessorContext<byte[], byte[]> context, String name) {
-    Store store = new SplittingStore(new StreamsStore(context.getStateStore(name)));
-    Space.checkFormat(store);
-    return store;
+    return new SplittingStore(new StreamsStore(context.getStateStore(name)));
+  }
+
+  /** A store's stamp is committed with its task's first offset, so neither comes alone. */
+  private static void check(Store store, boolean inputWasRead) {
+    if (Space.check(store) != inputWasRead) {
+      throw Space.gap(inputWasRead ? STATE_LOST : "Kafka has lost the topology's offsets");
+    }
   }
 
   private void addStore(String name, String processor) {
     topology.addStateStore(
         Stores.keyValueStoreBuilder(
-                Stores.persistentKeyValueStore(name), Serdes.ByteArray(), Serdes.ByteArray())
+                DurableStore.supplier(name, transactions), Serdes.ByteArray(), Serdes.ByteArray())
             .withCachingDisabled()
             .withLoggingEnabled(
                 Map.of(TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(TopicAdmin.SEGMENT_BYTES))),

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** Deletes the state of tables and generations that have ended, a piece at a time. */
 public final class Sweeper {
-  private record Sweep(long owner, String cursor) {}
+  private record Sweep(long id, String prefix, String cursor) {}
 
   private final Store store;
   private final Records<Sweep> sweeps;
@@ -19,7 +19,17 @@ public final class Sweeper {
   }
 
   public void add(long owner) {
-    sweeps.put(owner, new Sweep(owner, HexFormat.of().formatHex(Space.ownedBy(owner))));
+    add(2 * owner, Space.ownedBy(owner));
+  }
+
+  /** Adds a lane that its {@link Inbox} has forgotten. */
+  public void addLane(long lane) {
+    add(2 * lane + 1, Space.INBOX.key(Keys.ofLong(lane)));
+  }
+
+  private void add(long id, byte[] prefix) {
+    String hex = HexFormat.of().formatHex(prefix);
+    sweeps.put(id, new Sweep(id, hex, hex));
   }
 
   public boolean hasWork() {
@@ -35,15 +45,15 @@ public final class Sweeper {
     new MeteredStore(store, fuel)
         .scan(
             HexFormat.of().parseHex(sweep.cursor()),
-            Keys.endOfPrefix(Space.ownedBy(sweep.owner())),
+            Keys.endOfPrefix(HexFormat.of().parseHex(sweep.prefix())),
             (key, value) -> keys.add(key) && fuel.isLeft());
     keys.forEach(store::delete);
     if (fuel.isLeft() || keys.isEmpty()) {
-      sweeps.remove(sweep.owner());
+      sweeps.remove(sweep.id());
     } else {
       // Going on from a cursor saves stepping over the deleted keys again.
       String cursor = HexFormat.of().formatHex(keys.get(keys.size() - 1));
-      sweeps.put(sweep.owner(), new Sweep(sweep.owner(), cursor));
+      sweeps.put(sweep.id(), new Sweep(sweep.id(), sweep.prefix(), cursor));
     }
   }
 }

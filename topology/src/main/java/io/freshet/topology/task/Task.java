@@ -16,4 +16,9 @@ public interface Task {
    * @return whether work is left that needs no further message
    */
   boolean run(Fuel fuel);
+
+  /** Whether a task that was just built has work of which its last run did not know. */
+  default boolean isOwedARun() {
+    return false;
+  }
 }

@@ -1,6 +1,7 @@
 package io.freshet.topology.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Table;
@@ -62,6 +63,45 @@ class MirrorTest {
       simulation.play();
     }
     simulation.finish();
+  }
+
+  @Property(tries = 200, seed = "11")
+  void viewsStayRightWhileLayoutsChangeAtAnyMoment(
+      @ForAll long seed, @ForAll @IntRange(min = 1, max = 3) int partitions) {
+    Simulation simulation = new Simulation(seed, partitions);
+    simulation.changesLayouts = true;
+    for (int round = 0; round < 40; round++) {
+      simulation.play();
+    }
+    simulation.finish();
+  }
+
+  @Test
+  void aLayoutThatComesLongAfterItsDefinitionNeedsNoFurtherChange() {
+    Simulation simulation = new Simulation(1, 2);
+    simulation.define(queries(KEYED).subList(1, 2));
+    simulation.write(KEYED);
+    simulation.finishLoads();
+    simulation.cluster.settle();
+    long old = simulation.current.get(0).id();
+    simulation.defineLayout(3);
+    simulation.write(KEYED);
+    simulation.commit();
+    simulation.cluster.settle();
+    assertThat(simulation.sink.standing(old).filled()).as("the old layout's last word").isTrue();
+    simulation.followLayout();
+    simulation.cluster.settle();
+    assertThat(simulation.sink.standing(simulation.current.get(0).id()).filled()).isTrue();
+  }
+
+  @Test
+  void aLayoutOlderThanTheMirrorsIsRefused() {
+    Simulation simulation = new Simulation(1, 2);
+    simulation.defineLayout(1);
+    simulation.followLayout();
+    simulation.cluster.settle();
+    assertThatThrownBy(() -> simulation.cluster.switchTo(new Layout(0, 2)))
+        .hasMessageContaining("has since given up");
   }
 
   @Test
@@ -138,7 +178,6 @@ class MirrorTest {
   /** Plays the source and capture. */
   private static final class Simulation {
     final Random chance;
-    final int partitions;
     final LocalSink sink = new LocalSink(this::check);
     final LocalCluster cluster;
     final Map<Table, List<Row>> rows = Map.of(KEYED, new ArrayList<>(), COUNTED, new ArrayList<>());
@@ -147,13 +186,17 @@ class MirrorTest {
     final Map<MirroredTable, Deque<Row>> loads = new LinkedHashMap<>();
     final Map<Long, Query> queries = new HashMap<>();
     List<PlannedGeneration> current = List.of();
+    boolean changesLayouts;
+    Layout defined;
+    Layout running;
     long lastId;
     long lastKey;
     long position;
 
     Simulation(long seed, int partitions) {
       this.chance = new Random(seed);
-      this.partitions = partitions;
+      this.defined = new Layout(0, partitions);
+      this.running = defined;
       this.cluster = new LocalCluster(partitions, 10 + chance.nextInt(200), chance, sink);
     }
 
@@ -171,6 +214,12 @@ class MirrorTest {
         loadSome(chance.nextInt(10));
         for (int steps = chance.nextInt(10); steps > 0; steps--) {
           cluster.step();
+        }
+        if (changesLayouts && chance.nextInt(15) == 0) {
+          defineLayout(1 + chance.nextInt(3));
+        }
+        if (chance.nextInt(3) == 0) {
+          followLayout();
         }
       }
       commit();
@@ -201,6 +250,31 @@ class MirrorTest {
       redefine(next);
     }
 
+    void defineLayout(int partitions) {
+      defined = new Layout(defined.id() + 1, partitions);
+      List<PlannedGeneration> next = new ArrayList<>();
+      for (PlannedGeneration old : current) {
+        queries.put(++lastId, queries.get(old.id()));
+        next.add(
+            new PlannedGeneration(
+                new Generation(lastId, old.generation().table(), ""),
+                0,
+                false,
+                old.program(),
+                "",
+                old.tables(),
+                null));
+      }
+      redefine(next);
+    }
+
+    void followLayout() {
+      if (!running.equals(defined)) {
+        running = defined;
+        cluster.switchTo(running);
+      }
+    }
+
     void redefine(List<PlannedGeneration> next) {
       current = next;
       mirrors
@@ -213,7 +287,7 @@ class MirrorTest {
               new Definition(
                   "",
                   0,
-                  new Layout(0, partitions),
+                  defined,
                   lastId,
                   List.copyOf(mirrors.values()),
                   List.of(),
@@ -302,6 +376,7 @@ class MirrorTest {
 
     /** All fills end without a further commit, and what has ended leaves no state behind. */
     void finish() {
+      followLayout();
       finishLoads();
       cluster.settle();
       for (PlannedGeneration planned : current) {
@@ -312,8 +387,8 @@ class MirrorTest {
       commit();
       cluster.settle();
       assertThat(cluster.storedEntries())
-          .as("one row of counters for each store")
-          .isEqualTo(1 + partitions);
+          .as("each store's counters and its inbox's, and the mirror's layout")
+          .isEqualTo(2 * (1 + running.partitions()) + 1);
     }
 
     private static Map<Row, Long> counted(List<Row> rows) {
