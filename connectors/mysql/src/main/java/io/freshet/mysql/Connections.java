@@ -1,0 +1,286 @@
+package io.freshet.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.core.catalog.TableName;
+import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
+import io.freshet.core.value.Dialect;
+import io.freshet.jdbc.SharedConnection;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.Driver;
+
+/** Opens sessions on one database, writes its names and literals, and explains its errors. */
+public final class Connections {
+  /** Tells one database of a running server from all others, and needs no privilege. */
+  public static final String IDENTITY =
+      "SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir, DATABASE())";
+
+  /** Undoes what the driver adds to the SQL mode, and lifts limits meant for the application. */
+  private static final String SETTINGS =
+      """
+      SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615,
+        sql_mode = TRIM(BOTH ',' FROM REPLACE(CONCAT(',', @@global.sql_mode, ','), ',PAD_CHAR_TO_FULL_LENGTH,', ',')),
+        sql_big_selects = 1, sql_safe_updates = 0, wait_timeout = 2147483, net_write_timeout = 86400,
+      """;
+
+  private static final Set<Integer> LOGIN_REFUSED =
+      Set.of(1045, 1130, 1251, 1698, 1820, 1862, 3118, 3159, 4151);
+  private static final Set<Integer> DENIED = Set.of(1044, 1095, 1142, 1143, 1227, 1345, 1370);
+
+  /** Too many connections, a shutdown, a session that was killed or sat idle. */
+  private static final Set<Integer> AWAY = Set.of(1040, 1053, 1203, 1226, 1927, 3032, 4031);
+
+  /**
+   * A full disk, a lack of memory, a lock's timeout, a deadlock, a cancelled or outdated statement.
+   */
+  private static final Set<Integer> PASSING =
+      Set.of(1020, 1021, 1037, 1041, 1114, 1205, 1213, 1317, 1412, 1615, 3572);
+
+  /** What a database is to the pipeline, which its errors say. */
+  public enum Role {
+    SOURCE(ErrorCode.SOURCE_FAILED),
+    TARGET(ErrorCode.TARGET_FAILED);
+
+    private final ErrorCode failure;
+
+    Role(ErrorCode failure) {
+      this.failure = failure;
+    }
+
+    private String word() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  private final Address address;
+  private final Role role;
+  private final String programName;
+
+  /** Reads the URL, and does not yet connect. */
+  public Connections(DatabaseUrl url, Role role, String pipelineName) {
+    this.address = Address.parse(url, System.getenv());
+    this.role = role;
+    this.programName = "freshet " + pipelineName + " " + role.word();
+  }
+
+  /** A new session in auto-commit mode, in UTC and utf8mb4, with the server's own SQL mode. */
+  public Connection open() {
+    return open(Map.of());
+  }
+
+  /** As {@link #open()}, with properties for the driver that override the URL's. */
+  public Connection open(Map<String, String> overrides) {
+    Connection connection = connect(overrides);
+    try {
+      boolean mariaDb = isMariaDb(connection);
+      DatabaseMetaData server = connection.getMetaData();
+      if (server.getDatabaseMajorVersion() * 100 + server.getDatabaseMinorVersion()
+          < (mariaDb ? 1006 : 800)) {
+        String version = server.getDatabaseProductVersion();
+        discard(connection);
+        throw new FreshetException(
+            role == Role.SOURCE ? ErrorCode.SOURCE_MISCONFIGURED : role.failure,
+            this + " has version " + version,
+            "Upgrade it to " + (mariaDb ? "MariaDB 10.6" : "MySQL 8.0") + " or later.");
+      }
+      SharedConnection.execute(
+          connection,
+          SETTINGS
+              + (mariaDb
+                  ? "max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0"
+                  : "max_execution_time = 0"));
+      return connection;
+    } catch (SQLException e) {
+      discard(connection);
+      throw translate("set up a session", e);
+    }
+  }
+
+  /**
+   * A session for short statements, which any thread may use. It runs the setup when it connects.
+   */
+  public SharedConnection session(String setup) {
+    return new SharedConnection(
+        () -> open(Map.of("socketTimeout", "120000")), this::translate, setup);
+  }
+
+  public Address address() {
+    return address;
+  }
+
+  public String user() {
+    return address.user();
+  }
+
+  public String database() {
+    return address.database();
+  }
+
+  /** The host, port and database. */
+  public String label() {
+    return address.toString();
+  }
+
+  /** The driver's settings for a session, with the given ones over the URL's. */
+  public Configuration configuration(Map<String, String> overrides) throws SQLException {
+    Properties properties = new Properties();
+    properties.setProperty("connectionAttributes", "program_name:" + programName);
+    properties.setProperty("connectTimeout", "20000");
+    properties.setProperty("tcpKeepIdle", "20");
+    properties.setProperty("tcpKeepInterval", "5");
+    properties.setProperty("tcpKeepCount", "6");
+    properties.setProperty("sslMode", "trust");
+    properties.setProperty("allowPublicKeyRetrieval", "true");
+    properties.setProperty("cacheCodecs", "true");
+    properties.putAll(address.properties());
+    properties.setProperty("database", address.database());
+    properties.setProperty("allowLocalInfile", "false");
+    properties.setProperty("allowMultiQueries", "false");
+    properties.setProperty("useServerPrepStmts", "false");
+    properties.setProperty("tinyInt1isBit", "false");
+    properties.setProperty("yearIsDateType", "false");
+    properties.putAll(overrides);
+    try {
+      return requireNonNull(Configuration.parse(address.jdbcUrl(), properties));
+    } catch (SQLException e) {
+      throw new FreshetException(
+          ErrorCode.BAD_SETTING,
+          "the URL of " + this + " has a parameter with a wrong value",
+          "Check its parameters against those of MariaDB Connector/J.");
+    }
+  }
+
+  /**
+   * An error for users: a {@link RetriableException} if it may pass by itself.
+   *
+   * @param action completes "cannot ...": {@code "read shop.sales"}
+   */
+  public FreshetException translate(String action, SQLException cause) {
+    String state = Objects.toString(cause.getSQLState(), "");
+    int code = cause.getErrorCode();
+    String message = "cannot %s (%s): %s".formatted(action, this, message(cause));
+    if (lacksTls(cause)
+        || isCausedBy(cause, java.security.cert.CertificateException.class)
+        || message.contains("SSL hostname verification")) {
+      return new FreshetException(
+          ErrorCode.LOGIN_REFUSED,
+          message,
+          "Check that the server has TLS, with a certificate that the URL's ssl-mode and ssl-ca accept.",
+          cause);
+    } else if (LOGIN_REFUSED.contains(code) || state.startsWith("28")) {
+      return new FreshetException(
+          ErrorCode.LOGIN_REFUSED,
+          message,
+          "Check the user and password in the URL or MYSQL_PWD, the URL's ssl-mode, and that the account "
+              + user()
+              + " may connect from this host.",
+          cause);
+    } else if (code == 1049) {
+      return new FreshetException(
+          ErrorCode.DATABASE_UNREACHABLE,
+          message,
+          "Correct the database's name, or create it with CREATE DATABASE.",
+          cause);
+    } else if (DENIED.contains(code)) {
+      return new FreshetException(
+          ErrorCode.PRIVILEGE_MISSING, message, "Grant that privilege to " + user() + ".", cause);
+    } else if (state.startsWith("08")
+        || AWAY.contains(code)
+        || isCausedBy(cause, IOException.class)) {
+      return new RetriableException(
+          ErrorCode.DATABASE_UNREACHABLE,
+          message,
+          "Check that the server is running and listens at %s:%d."
+              .formatted(address.host(), address.port()),
+          cause);
+    } else if (PASSING.contains(code) || state.startsWith("40")) {
+      return new RetriableException(
+          role.failure, message, "Try again. If it persists, see the server's log.", cause);
+    }
+    return new FreshetException(role.failure, message, "See the server's log.", cause);
+  }
+
+  /** The server's own words, without the driver's decoration. */
+  public static String message(SQLException fault) {
+    return String.valueOf(fault.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
+  }
+
+  public static boolean isMariaDb(Connection connection) throws SQLException {
+    return connection
+        .unwrap(org.mariadb.jdbc.Connection.class)
+        .getContext()
+        .getVersion()
+        .isMariaDBServer();
+  }
+
+  /** Ends a session at once, from any thread, on the server too. Its transaction is rolled back. */
+  public static void discard(Connection connection) {
+    SharedConnection.discard(connection);
+  }
+
+  public static String quoteIdentifier(String name) {
+    return Dialect.MYSQL.quote(name);
+  }
+
+  public static String quoteIdentifier(String schema, String name) {
+    return quoteIdentifier(schema) + "." + quoteIdentifier(name);
+  }
+
+  public static String quoteIdentifier(TableName table) {
+    return quoteIdentifier(table.schema(), table.name());
+  }
+
+  /** A string constant that means the same in every SQL mode. */
+  public static String quoteLiteral(String text) {
+    return text.contains("\\") || text.isEmpty()
+        ? "_utf8mb4 X'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'"
+        : "'" + text.replace("'", "''") + "'";
+  }
+
+  /** Names the database for a message: {@code the source localhost:3306/shop}. */
+  @Override
+  public String toString() {
+    return "the " + role.word() + " " + address;
+  }
+
+  private Connection connect(Map<String, String> overrides) {
+    try {
+      try {
+        return Driver.connect(configuration(overrides));
+      } catch (SQLException e) {
+        if (!lacksTls(e) || address.properties().containsKey("sslMode")) {
+          throw e;
+        }
+        Map<String, String> plain = new HashMap<>(overrides);
+        plain.put("sslMode", "disable");
+        return Driver.connect(configuration(plain));
+      }
+    } catch (SQLException e) {
+      throw translate("connect", e);
+    }
+  }
+
+  private static boolean lacksTls(SQLException fault) {
+    return message(fault).contains("ssl not enabled in the server");
+  }
+
+  private static boolean isCausedBy(@Nullable Throwable fault, Class<?> kind) {
+    return fault != null && (kind.isInstance(fault) || isCausedBy(fault.getCause(), kind));
+  }
+}

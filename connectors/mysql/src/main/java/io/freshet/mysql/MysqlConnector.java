@@ -1,0 +1,28 @@
+package io.freshet.mysql;
+
+import io.freshet.core.connector.Connector;
+import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.target.Target;
+import io.freshet.core.value.Dialect;
+import java.util.List;
+
+/** MySQL 8.0 and MariaDB 10.6 or later, as sources and as targets. */
+public final class MysqlConnector implements Connector {
+  @Override
+  public List<String> schemes() {
+    return List.of("mysql", "mariadb");
+  }
+
+  @Override
+  public Dialect dialect() {
+    return Dialect.MYSQL;
+  }
+
+  @Override
+  public Target openTarget(DatabaseUrl url, String pipelineName) {
+    throw new FreshetException(
+        ErrorCode.BAD_SETTING, url + " cannot be a target", "Give --target another database.");
+  }
+}
