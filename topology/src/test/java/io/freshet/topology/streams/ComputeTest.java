@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.store.MemoryStore;
 import io.freshet.core.store.Store;
+import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.Topics;
 import io.freshet.topology.task.Space;
 import java.nio.file.Files;
@@ -65,7 +66,7 @@ class ComputeTest {
               first.application(), new RemoveMembersFromConsumerGroupOptions())
           .all()
           .get();
-      rig.start("c", first, Map.of());
+      rig.start("c", first, rig.cluster);
       assertThat(rig.nextFailure()).hasMessageContaining("has since given up");
     }
   }
@@ -105,7 +106,13 @@ class ComputeTest {
           rig.start(
               "a",
               rig.topics,
-              Map.of("commit.interval.ms", "600000", "producer.transaction.timeout.ms", "600000"));
+              new Cluster(
+                  rig.cluster.address(),
+                  Map.of(
+                      "commit.interval.ms",
+                      "600000",
+                      "producer.transaction.timeout.ms",
+                      "600000")));
       rig.advance();
       TopicPartition changelog =
           new TopicPartition(rig.topics.changelog(rig.topics.operatorStore()), 0);

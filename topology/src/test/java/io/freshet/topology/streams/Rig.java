@@ -7,6 +7,7 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
 import io.freshet.core.json.Json;
 import io.freshet.core.refresh.Group;
 import io.freshet.core.row.Row;
@@ -38,6 +39,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -61,8 +63,8 @@ final class Rig implements AutoCloseable {
       new MirroredTable(
           1, new Table(new TableName("public", "t"), COLUMNS, List.of(0), List.of(), ""));
 
-  final Cluster cluster = new Cluster(KafkaServer.shared().address(), Map.of());
-  final Admin admin = Admin.create(cluster.clientSettings(Map.of(), Map.of()));
+  final Cluster cluster;
+  final Admin admin;
   final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
   Topics topics;
 
@@ -76,8 +78,15 @@ final class Rig implements AutoCloseable {
   private long rows;
   private long position;
   private long shown;
+  private String supervised;
 
   Rig(Path directory, int partitions) throws Exception {
+    this(directory, partitions, new Cluster(KafkaServer.shared().address(), Map.of()));
+  }
+
+  Rig(Path directory, int partitions, Cluster cluster) throws Exception {
+    this.cluster = cluster;
+    admin = Admin.create(cluster.clientSettings(Map.of(), Map.of()));
     this.directory = directory;
     topics = new Topics("compute" + NAMES.incrementAndGet(), partitions);
     create(
@@ -114,16 +123,17 @@ final class Rig implements AutoCloseable {
   }
 
   Compute start(String instance) {
-    return start(instance, topics, Map.of());
+    return start(instance, topics, cluster);
   }
 
-  Compute start(String instance, Topics of, Map<String, String> properties) {
-    Compute compute =
-        Compute.start(
-            new Cluster(cluster.address(), properties),
-            of,
-            settings(stateOf(instance)),
-            failures::add);
+  /** Starts it again after a fault that may pass, as the pipeline does. */
+  void startSupervised(String instance) {
+    supervised = instance;
+    start(instance);
+  }
+
+  Compute start(String instance, Topics of, Cluster through) {
+    Compute compute = Compute.start(through, of, settings(stateOf(instance)), failures::add);
     started.add(compute);
     return compute;
   }
@@ -179,7 +189,9 @@ final class Rig implements AutoCloseable {
   void create(int partitions, String... names) throws Exception {
     admin
         .createTopics(
-            Stream.of(names).map(name -> new NewTopic(name, partitions, (short) 1)).toList())
+            Stream.of(names)
+                .map(name -> new NewTopic(name, Optional.of(partitions), Optional.empty()))
+                .toList())
         .all()
         .get();
   }
@@ -241,6 +253,11 @@ final class Rig implements AutoCloseable {
   }
 
   private void read() {
+    if (supervised != null && failures.peek() instanceof RetriableException) {
+      failures.remove();
+      started.forEach(Compute::close);
+      start(supervised);
+    }
     assertThat(failures).isEmpty();
     reader
         .poll(Duration.ofMillis(20))

@@ -1,7 +1,9 @@
 package io.freshet.log.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.freshet.core.error.RetriableException;
 import io.freshet.log.frame.Frames;
 import io.freshet.log.frame.Message;
 import io.freshet.log.split.Fragments;
@@ -18,6 +20,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -49,7 +53,7 @@ class EmbeddedBrokerTest {
       }
       leaveOpen(cluster);
     }
-    decideToCommit(directory.resolve("__transaction_state-0/00000000000000000000.log").toFile());
+    moveOn(directory, TransactionState.PREPARE_COMMIT);
     Files.deleteIfExists(directory.resolve(".kafka_cleanshutdown"));
 
     try (EmbeddedBroker broker = EmbeddedBroker.start(directory)) {
@@ -61,11 +65,44 @@ class EmbeddedBrokerTest {
     }
   }
 
+  @Test
+  void aTransactionHangsOnlyOnceItsCoordinatorIsDoneWithIt(@TempDir Path directory)
+      throws Exception {
+    List<String> topics = List.of(TOPICS.changes());
+    try (EmbeddedBroker broker = EmbeddedBroker.start(directory)) {
+      Cluster cluster = new Cluster(broker.address(), Map.of());
+      try (Admin admin = Admin.create(cluster.clientSettings(Map.of(), Map.of()));
+          HangingTransactions hanging = new HangingTransactions(cluster)) {
+        admin.createTopics(List.of(new NewTopic(TOPICS.changes(), 1, (short) 1))).all().get();
+        leaveOpen(cluster);
+        for (int look = 0; look < 4; look++) {
+          assertThat(hanging.look(topics)).isEmpty();
+        }
+      }
+    }
+    moveOn(directory, TransactionState.COMPLETE_COMMIT);
+
+    try (EmbeddedBroker broker = EmbeddedBroker.start(directory);
+        HangingTransactions hanging =
+            new HangingTransactions(new Cluster(broker.address(), Map.of()))) {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .ignoreException(RetriableException.class)
+          .untilAsserted(
+              () ->
+                  assertThat(hanging.look(topics))
+                      .singleElement()
+                      .returns(TOPICS.changes(), HangingTransactions.Open::topic)
+                      .returns(0L, HangingTransactions.Open::firstOffset));
+    }
+  }
+
   private static void leaveOpen(Cluster cluster) throws Exception {
     KafkaProducer<byte[], byte[]> producer =
         new KafkaProducer<>(
             cluster.clientSettings(
-                Map.of(), Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "writer")),
+                Map.of(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 600_000),
+                Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "writer")),
             new ByteArraySerializer(),
             new ByteArraySerializer());
     producer.initTransactions();
@@ -75,8 +112,9 @@ class EmbeddedBrokerTest {
     producer.close(Duration.ZERO);
   }
 
-  /** Adds what the coordinator writes when it is asked to commit, before it writes any marker. */
-  private static void decideToCommit(File log) throws IOException {
+  /** Adds a step of a commit to the coordinator's log, and writes no marker. */
+  private static void moveOn(Path directory, TransactionState step) throws IOException {
+    File log = directory.resolve("__transaction_state-0/00000000000000000000.log").toFile();
     try (FileRecords records = FileRecords.open(log)) {
       RecordBatch batch = records.lastBatch().orElseThrow();
       Record open = batch.iterator().next();
@@ -84,7 +122,7 @@ class EmbeddedBrokerTest {
       short version = stored.getShort();
       TransactionLogValue state = new TransactionLogValue(new ByteBufferAccessor(stored), version);
       assertThat(state.transactionStatus()).isEqualTo(TransactionState.ONGOING.id());
-      state.setTransactionStatus(TransactionState.PREPARE_COMMIT.id());
+      state.setTransactionStatus(step.id());
       state.setProducerEpoch((short) (state.producerEpoch() + 1));
       SimpleRecord decision =
           new SimpleRecord(
