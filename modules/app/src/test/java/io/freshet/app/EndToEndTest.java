@@ -72,7 +72,7 @@ class EndToEndTest extends OnSite {
       waitTakesOnlyViewsThatAreKept(run);
       waitTimesOutWhileTheTargetIsHeld(run);
       waitFailsWithAFailedViewUntilItsRowIsMended(run);
-      aSecondInstanceLeavesTheSlotAlone();
+      anotherPipelineOfTheNameLeavesTheSlotAlone();
 
       run.catchUp();
       site.assertRight();
@@ -180,12 +180,20 @@ class EndToEndTest extends OnSite {
     source.execute("UPDATE boats SET seats = 1 WHERE id = 4");
   }
 
-  private void aSecondInstanceLeavesTheSlotAlone() {
+  private void anotherPipelineOfTheNameLeavesTheSlotAlone() {
     Outcome.of(
-            "run", folder.resolve("views.sql").toString(),
-            "--config", folder.resolve("freshet.yaml").toString(),
-            "--data-dir", folder.resolve("other").toString(),
-            "--http", "127.0.0.1:0")
+            "run",
+            folder.resolve("views.sql").toString(),
+            "--source",
+            source.url(),
+            "--target",
+            target.url(),
+            "--name",
+            source.name(),
+            "--data-dir",
+            folder.resolve("other").toString(),
+            "--http",
+            "127.0.0.1:0")
         .failed(ErrorCode.SLOT_IN_USE, "--name");
     assertThat(source.rows(Site.LEFT_BEHIND)).hasSize(2);
   }

@@ -27,8 +27,16 @@ class LayersTest {
         .ensureAllClassesAreContainedInArchitecture()
         .layer("core")
         .definedBy("io.freshet.core..")
+        .layer("jdbc")
+        .definedBy("io.freshet.jdbc..")
         .layer("postgres")
         .definedBy("io.freshet.postgres..")
+        .layer("mysql")
+        .definedBy("io.freshet.mysql..")
+        .layer("duckdb")
+        .definedBy("io.freshet.duckdb..")
+        .layer("sqlite")
+        .definedBy("io.freshet.sqlite..")
         .layer("sql")
         .definedBy("io.freshet.sql..")
         .layer("log")
@@ -41,8 +49,16 @@ class LayersTest {
         .definedBy("io.freshet.app..")
         .whereLayer("core")
         .mayNotAccessAnyLayer()
-        .whereLayer("postgres")
+        .whereLayer("jdbc")
         .mayOnlyAccessLayers("core")
+        .whereLayer("postgres")
+        .mayOnlyAccessLayers("core", "jdbc")
+        .whereLayer("mysql")
+        .mayOnlyAccessLayers("core", "jdbc")
+        .whereLayer("duckdb")
+        .mayOnlyAccessLayers("core", "jdbc")
+        .whereLayer("sqlite")
+        .mayOnlyAccessLayers("core", "jdbc")
         .whereLayer("sql")
         .mayOnlyAccessLayers("core")
         .whereLayer("log")
@@ -59,8 +75,10 @@ class LayersTest {
   /** Each home must use its library, so that no rule passes because a package was renamed. */
   @ParameterizedTest(name = "{0}: {1}")
   @CsvSource({
-    "io.debezium, postgres",
-    "java.sql, postgres app.demo",
+    "io.debezium, postgres mysql",
+    "java.sql, jdbc postgres mysql duckdb sqlite app.demo",
+    "org.duckdb, duckdb",
+    "org.sqlite, sqlite",
     "org.postgresql, postgres",
     "org.apache.calcite, sql",
     "org.apache.kafka.streams, topology.streams",

@@ -6,6 +6,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.log.broker.EmbeddedBroker;
 import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.TopicAdmin;
+import io.freshet.log.topic.TopicSpec;
 import io.freshet.log.topic.Topics;
 import io.freshet.pipeline.DataDirectory;
 import io.freshet.testing.KafkaServer;
@@ -131,8 +132,8 @@ class UpkeepTest extends OnSite {
     try (EmbeddedBroker broker = EmbeddedBroker.start(root.resolve("kafka"))) {
       for (String name : List.of(source.name(), "other")) {
         Files.createDirectories(root.resolve("state").resolve(name).resolve("id"));
-        try (TopicAdmin admin = admin(broker.address(), name)) {
-          admin.create();
+        try (TopicAdmin admin = admin(broker.address())) {
+          admin.provision().create(TopicSpec.holding(new Topics(name, 1), List.of()));
         }
       }
     }
@@ -160,12 +161,12 @@ class UpkeepTest extends OnSite {
   }
 
   private static Set<String> topics(String kafka, String name) {
-    try (TopicAdmin admin = admin(kafka, name)) {
-      return admin.existing();
+    try (TopicAdmin admin = admin(kafka)) {
+      return admin.existing(new Topics(name, 1));
     }
   }
 
-  private static TopicAdmin admin(String kafka, String name) {
-    return new TopicAdmin(new Cluster(kafka, Map.of()), new Topics(name, 1));
+  private static TopicAdmin admin(String kafka) {
+    return new TopicAdmin(new Cluster(kafka, Map.of()));
   }
 }

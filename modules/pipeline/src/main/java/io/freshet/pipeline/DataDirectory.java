@@ -96,15 +96,13 @@ public final class DataDirectory implements AutoCloseable {
   /**
    * The topology's state directory. State under the same name but another id belongs to topics that
    * are gone, and is deleted.
-   *
-   * @param afresh whether this id's state is deleted too, to be restored from Kafka
    */
-  Path state(String name, String pipelineId, boolean afresh) {
+  public Path state(String name, String pipelineId) {
     Path parent = root.resolve(STATE).resolve(name);
     try {
       Files.createDirectories(parent);
       try (Stream<Path> siblings = Files.list(parent)) {
-        for (Path other : siblings.filter(path -> afresh || !path.endsWith(pipelineId)).toList()) {
+        for (Path other : siblings.filter(path -> !path.endsWith(pipelineId)).toList()) {
           delete(other);
         }
       }
@@ -115,7 +113,7 @@ public final class DataDirectory implements AutoCloseable {
   }
 
   /** An empty directory for files that a command needs only while it runs. */
-  Path scratch() {
+  public Path scratch() {
     Path scratch = root.resolve(SCRATCH);
     try {
       if (Files.exists(scratch)) {
@@ -128,7 +126,7 @@ public final class DataDirectory implements AutoCloseable {
   }
 
   /** A random name that stays the same for as long as the directory is kept. */
-  String instance() {
+  public String instance() {
     Path file = root.resolve(INSTANCE);
     try {
       if (!Files.exists(file) || Files.size(file) == 0) {

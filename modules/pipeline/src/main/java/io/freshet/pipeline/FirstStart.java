@@ -1,9 +1,6 @@
 package io.freshet.pipeline;
 
 import io.freshet.core.source.Source;
-import io.freshet.pipeline.refresh.Groups;
-import io.freshet.pipeline.refresh.Keeper;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,26 +13,20 @@ final class FirstStart implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FirstStart.class);
 
   private final Source source;
-  private volatile @Nullable Groups groups;
-  private volatile boolean failed;
+  private volatile boolean wanted;
 
   FirstStart(Source source) {
     this.source = source;
   }
 
-  void started(Groups running) {
-    groups = running;
-  }
-
-  void failed() {
-    failed = true;
+  /** Says whether anything will come back for it. Until the start is over, nothing will. */
+  void setWanted(boolean wanted) {
+    this.wanted = wanted;
   }
 
   @Override
   public void close() {
-    Groups running = groups;
-    if (running == null
-        || (failed && running.keepers().stream().allMatch(FirstStart::hasShownNothing))) {
+    if (!wanted) {
       try {
         source.abandon();
       } catch (RuntimeException fault) {
@@ -44,9 +35,5 @@ final class FirstStart implements AutoCloseable {
             fault.getMessage());
       }
     }
-  }
-
-  private static boolean hasShownNothing(Keeper keeper) {
-    return keeper.state().filter(state -> !state.published().isEmpty()).isEmpty();
   }
 }

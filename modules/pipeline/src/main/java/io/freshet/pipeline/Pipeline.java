@@ -1,68 +1,50 @@
 package io.freshet.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.core.connector.Connector;
 import io.freshet.core.source.Source;
-import io.freshet.core.target.Target;
 import io.freshet.log.broker.EmbeddedBroker;
+import io.freshet.log.call.Seat;
 import io.freshet.log.topic.Cluster;
-import io.freshet.log.topic.KafkaFaults;
 import io.freshet.log.topic.TopicAdmin;
-import io.freshet.log.topic.Topics;
-import io.freshet.pipeline.capture.Capture;
-import io.freshet.pipeline.lifecycle.Refreshes;
-import io.freshet.pipeline.lifecycle.ViewChanges;
-import io.freshet.pipeline.logs.Logs;
-import io.freshet.pipeline.logs.Registry;
-import io.freshet.pipeline.refresh.Groups;
-import io.freshet.pipeline.refresh.Limits;
-import io.freshet.pipeline.stage.Servers;
-import io.freshet.pipeline.status.Monitor;
-import io.freshet.pipeline.tail.Tail;
-import io.freshet.pipeline.verify.Verifier;
-import io.freshet.pipeline.views.ViewSet;
-import io.freshet.sql.file.ViewsFile;
-import io.freshet.topology.streams.Compute;
-import io.freshet.topology.streams.ComputeSettings;
-import java.nio.file.Path;
+import io.freshet.log.topic.TopicSettings;
+import io.freshet.log.topic.TopicSpec;
+import io.freshet.pipeline.peers.Definitions;
+import io.freshet.pipeline.peers.Peers;
+import io.freshet.pipeline.peers.Role;
+import io.freshet.pipeline.refresh.Sink;
+import io.freshet.pipeline.refresh.Upstream;
+import io.freshet.pipeline.roles.Cast;
+import io.freshet.pipeline.roles.Computing;
+import io.freshet.pipeline.roles.Intent;
+import io.freshet.pipeline.roles.Lead;
+import io.freshet.pipeline.roles.Tenure;
+import io.freshet.pipeline.stage.Destination;
+import io.freshet.pipeline.stage.Kafka;
+import io.freshet.pipeline.views.ViewsText;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-/** Capture, the topology and the groups' writers in one process. */
+/** One process's part in a pipeline: any of capture, a share of the topology, and the sink. */
 public final class Pipeline implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+  private final PipelineSettings settings;
+  private final DataDirectory directory;
+  private final Parts parts = new Parts();
+  private final Cast cast;
+  private volatile Peers peers;
+  private @Nullable FirstStart firstStart;
 
-  private final Parts parts;
-  private final Servers servers;
-  private final Capture capture;
-  private final Groups groups;
-  private final Logs logs;
-  private final Monitor monitor;
-  private final Refreshes refreshes;
-  private final ViewChanges changes;
-  private final Verifier verifier;
-
-  private Pipeline(
-      Parts parts,
-      Servers servers,
-      Capture capture,
-      Groups groups,
-      Logs logs,
-      boolean mayAlter,
-      Path scratch) {
-    this.parts = parts;
-    this.servers = servers;
-    this.capture = capture;
-    this.groups = groups;
-    this.logs = logs;
-    this.monitor = new Monitor(capture, groups, servers.admin());
-    this.refreshes = new Refreshes(capture, groups, monitor);
-    this.changes = new ViewChanges(servers, capture, groups, monitor, mayAlter);
-    this.verifier =
-        new Verifier(
-            new Verifier.Parts(servers, capture, groups, logs, monitor, refreshes), scratch);
+  private Pipeline(PipelineSettings settings, DataDirectory directory) {
+    this.settings = settings;
+    this.directory = directory;
+    this.cast = new Cast(settings.roles());
+    this.peers = new Peers(cast);
   }
 
   /**
@@ -74,113 +56,148 @@ public final class Pipeline implements AutoCloseable {
    */
   public static Pipeline start(
       PipelineSettings settings,
-      ViewsFile file,
+      ViewsText file,
       DataDirectory directory,
       Consumer<Throwable> onFailure,
       Cancellation cancellation) {
-    Parts parts = new Parts();
+    Pipeline pipeline = new Pipeline(settings, directory);
     try {
-      cancellation.byInterrupt();
-      Source source =
-          parts.add(
-              Connector.serving(settings.source()).openSource(settings.source(), settings.name()));
-      source.guard();
-      Connector connector = Connector.serving(settings.target());
-      Supplier<Target> targets = () -> connector.openTarget(settings.target(), settings.name());
-      ViewSet views = ViewSet.plan(file, source.catalog());
-      String target;
-      try (Target checked = targets.get()) {
-        views.check(source, checked, settings.prepareSource());
-        target = checked.label();
-      }
-      views.warnings().forEach(warning -> LOG.warn("{}", warning));
-
-      cancellation.never();
-      String address = settings.kafka();
-      Cluster cluster =
-          new Cluster(
-              address != null
-                  ? address
-                  : parts.add(EmbeddedBroker.start(directory.broker())).address(),
-              settings.kafkaProperties());
-      Topics topics = new Topics(settings.name(), settings.partitions());
-      Servers servers =
-          new Servers(source, targets, cluster, topics, parts.add(new TopicAdmin(cluster, topics)));
-      cancellation.byInterrupt();
-      servers.admin().create();
-      Registry registry = new Registry(servers, directory.instance());
-
-      cancellation.by(source::cancel);
-      FirstStart firstStart = parts.add(new FirstStart(source));
-      Capture capture = parts.add(new Capture(servers, views, settings.prepareSource()));
-      cancellation.never();
-      Consumer<Throwable> failures =
-          fault -> {
-            firstStart.failed();
-            onFailure.accept(fault);
-          };
-      PipelineSettings.Bounds bounds = settings.bounds();
-      Groups groups =
-          parts.add(
-              new Groups(
-                  servers,
-                  capture,
-                  Limits.of(bounds.refreshes(), bounds.refreshTimeout()),
-                  failures));
-      Path state =
-          directory.state(
-              settings.name(), capture.definition().pipelineId(), registry.ranElsewhere());
-      registry.save(registry.readers());
-      parts.add(
-          Compute.start(
-              cluster,
-              topics,
-              new ComputeSettings(state, directory.instance(), 0, 384 << 20),
-              fault -> failures.accept(KafkaFaults.translate(cluster, fault))));
-      groups.start();
-      Logs logs =
-          parts.add(new Logs(servers, registry, capture, groups, target, bounds.logBytes()));
-      Path scratch = directory.scratch();
-      cancellation.never();
-      firstStart.started(groups);
-      capture.start(failures);
-      logs.start(failures);
-      return new Pipeline(parts, servers, capture, groups, logs, settings.prepareSource(), scratch);
-    } catch (RuntimeException fault) {
+      pipeline.assemble(file, fault -> pipeline.fail(fault, onFailure), cancellation);
+      return pipeline;
+    } catch (InterruptedException | RuntimeException fault) {
       cancellation.end();
-      parts.close();
-      throw fault;
+      pipeline.close();
+      throw fault instanceof RuntimeException unchecked
+          ? unchecked
+          : new CancellationException("the start was interrupted");
     }
   }
 
-  public Monitor monitor() {
-    return monitor;
+  /** What carries out the commands, while this process has the capture role. */
+  public Optional<Lead> lead() {
+    return cast.lead();
   }
 
-  public Refreshes refreshes() {
-    return refreshes;
-  }
-
-  public ViewChanges changes() {
-    return changes;
-  }
-
-  public Verifier verifier() {
-    return verifier;
-  }
-
-  public Logs logs() {
-    return logs;
-  }
-
-  /** Starts reading a view's deltas, once it is filled. The caller closes that. */
-  public Tail tail(String view) throws InterruptedException {
-    monitor.awaitFilled(List.of(view));
-    return Tail.open(servers, capture, groups, logs, view);
+  public Peers peers() {
+    return peers;
   }
 
   @Override
   public void close() {
     parts.close();
+  }
+
+  private void assemble(ViewsText file, Consumer<Throwable> onFailure, Cancellation cancellation)
+      throws InterruptedException {
+    cancellation.byInterrupt();
+    List<Destination> targets = Destination.of(settings.targets(), settings.name());
+    Source source = null;
+    Intent intent = null;
+    if (settings.roles().contains(Role.CAPTURE)) {
+      source =
+          parts.add(
+              Connector.serving(settings.source()).openSource(settings.source(), settings.name()));
+      source.guard();
+      intent =
+          new Intent(
+              settings,
+              file,
+              source,
+              targets,
+              !isAlone() || EmbeddedBroker.isFormatted(directory.broker()));
+    } else if (settings.roles().contains(Role.SINK)) {
+      Destination.checkEach(targets, target -> target.check(List.of()));
+    }
+
+    cancellation.never();
+    Cluster cluster =
+        settings
+            .kafka()
+            .cluster()
+            .orElseGet(
+                () ->
+                    new Cluster(
+                        parts.add(EmbeddedBroker.start(directory.broker())).address(),
+                        Map.of(),
+                        new TopicSettings(1, settings.kafka().topicProperties())));
+    Kafka kafka = new Kafka(cluster, parts.add(new TopicAdmin(cluster)), settings.name());
+    cancellation.byInterrupt();
+    if (intent != null) {
+      intent.compareWith(kafka::storedDefinition);
+    }
+    kafka.admin().provision().create(TopicSpec.shared(kafka.shared()));
+    if (source != null) {
+      firstStart = parts.add(new FirstStart(source));
+    }
+    if (!isAlone()) {
+      peers = parts.add(new Peers(cast, kafka, directory.instance()));
+      cast.follow(parts.add(new Definitions(kafka)), onFailure);
+    }
+    List<Tenure<?>> tenures = castRoles(kafka, intent, targets);
+    peers.start(onFailure);
+    tenures.forEach(tenure -> tenure.claim(onFailure));
+    for (Tenure<?> tenure : tenures) {
+      tenure.awaitDecision();
+    }
+
+    cancellation.by(source == null ? () -> {} : source::cancel);
+    tenures.forEach(tenure -> tenure.start(onFailure));
+    cancellation.never();
+    if (settings.roles().contains(Role.COMPUTE)) {
+      cast.compute(
+          parts.add(new Computing(kafka, cast::definition, directory, settings)), onFailure);
+    }
+    if (source != null) {
+      requireNonNull(firstStart).setWanted(true);
+      parts.add(source::cancel);
+    }
+  }
+
+  private List<Tenure<?>> castRoles(
+      Kafka kafka, @Nullable Intent intent, List<Destination> targets) {
+    List<Tenure<?>> tenures = new ArrayList<>();
+    if (intent != null) {
+      Lead.Surroundings with =
+          new Lead.Surroundings(targets, peers, settings.bounds(), directory.scratch());
+      tenures.add(
+          cast.capture(
+              parts.add(
+                  new Tenure<>(
+                      Role.CAPTURE,
+                      seat(kafka, Role.CAPTURE),
+                      (hasRole, onFailure) -> intent.lead(kafka, hasRole, with, onFailure)))));
+    }
+    if (settings.roles().contains(Role.SINK)) {
+      tenures.add(
+          cast.sink(
+              parts.add(
+                  new Tenure<>(
+                      Role.SINK,
+                      seat(kafka, Role.SINK),
+                      (hasRole, onFailure) ->
+                          Sink.start(
+                              new Upstream(kafka, peers, cast::definition, hasRole, cast::markSeen),
+                              targets,
+                              settings.bounds().sinkBytes(),
+                              onFailure)))));
+    }
+    return tenures;
+  }
+
+  private @Nullable Seat seat(Kafka kafka, Role role) {
+    return isAlone()
+        ? null
+        : new Seat(kafka.cluster(), kafka.shared(), role.label(), directory.instance());
+  }
+
+  private boolean isAlone() {
+    return settings.kafka().address() == null;
+  }
+
+  private void fail(Throwable fault, Consumer<Throwable> onFailure) {
+    if (firstStart != null && peers.members().size() == 1 && cast.isUnseen()) {
+      firstStart.setWanted(false);
+    }
+    onFailure.accept(fault);
   }
 }

@@ -161,7 +161,7 @@ class LifecycleTest {
       rig.target.execute("CREATE VIEW on_top AS SELECT n FROM busiest");
 
       assertThatThrownBy(() -> changes.drop(List.of("per_shop", "visited"), false))
-          .hasMessage("the view busiest reads visited");
+          .hasMessageContaining("since busiest reads it");
       assertThatThrownBy(() -> changes.drop(List.of("per_shop", "busiest"), false))
           .hasMessageContaining("on_top");
       assertThatThrownBy(() -> changes.drop(List.of("per_shop", "nothing"), false))

@@ -51,7 +51,7 @@ class LogsTest {
   @Test
   void aGroupThatLetsItsLogGrowPastTheLimitIsReleasedAndRefilled() throws InterruptedException {
     try (Rig rig = new Rig(folder, 1)) {
-      rig.bounds = new PipelineSettings.Bounds(2, Duration.ofMinutes(5), 100_000);
+      rig.bounds = Rig.bounds(2, Duration.ofMinutes(5), 100_000);
       rig.source.execute(TABLES);
       rig.start(
           PER_SHOP

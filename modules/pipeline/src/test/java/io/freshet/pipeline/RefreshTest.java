@@ -109,7 +109,7 @@ class RefreshTest {
   @Test
   void requestsThatComeDuringARefreshShareTheNextAndFewRunOnTheSource() throws Exception {
     try (Rig rig = new Rig(folder, 1)) {
-      rig.bounds = new PipelineSettings.Bounds(1, Duration.ofMinutes(5), 1L << 30);
+      rig.bounds = Rig.bounds(1, Duration.ofMinutes(5), 1L << 30);
       rig.source.execute(TABLES + GATE);
       String gated = with(GATED, "REFRESH ON DEMAND");
       rig.start(gated + gated.replace("gated", "second"));
@@ -138,7 +138,7 @@ class RefreshTest {
   @Test
   void aQueryThatFailsOrTakesTooLongKeepsItsRowsAndIsRetried() throws Exception {
     try (Rig rig = new Rig(folder, 1)) {
-      rig.bounds = new PipelineSettings.Bounds(2, Duration.ofSeconds(3), 1L << 30);
+      rig.bounds = Rig.bounds(2, Duration.ofSeconds(3), 1L << 30);
       rig.source.execute(TABLES + GATE);
       String clauses = "REFRESH COMPLETE ON DEMAND IN GROUP all_three";
       rig.start(with(GATED, clauses) + with(PER_PART, clauses) + with(PER_SHOP, clauses));
@@ -205,7 +205,7 @@ class RefreshTest {
             .until(
                 () -> "f".equals(rig.target.value("SELECT published FROM _freshet.generations")));
         assertThat(rig.pipeline().verifier().verify(List.of(), false))
-            .map(Verdict::outcome)
+            .map(found -> found.verdict().outcome())
             .containsExactly(Verdict.Outcome.EQUAL);
         statement.execute("COMMIT");
         caller.join();

@@ -7,9 +7,11 @@ import io.freshet.core.error.FreshetException;
 import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.TopicAdmin;
 import io.freshet.log.topic.Topics;
+import io.freshet.pipeline.peers.Role;
+import io.freshet.pipeline.roles.Lead;
 import io.freshet.pipeline.status.Status;
 import io.freshet.pipeline.views.Step;
-import io.freshet.sql.file.ViewsFile;
+import io.freshet.pipeline.views.ViewsText;
 import io.freshet.testing.KafkaServer;
 import io.freshet.testing.Oracle;
 import io.freshet.testing.PostgresServer;
@@ -19,38 +21,65 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 
 /** A source, a target, and a pipeline between them in this process, on a Kafka that tests share. */
 final class Rig implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  final TestDatabase source = PostgresServer.shared().createDatabase();
+  final TestDatabase source;
   final TestDatabase target = PostgresServer.shared().createDatabase();
 
-  PipelineSettings.Bounds bounds = new PipelineSettings.Bounds(2, Duration.ofMinutes(5), 1L << 30);
+  PipelineSettings.Bounds bounds = bounds(2, Duration.ofMinutes(5), 1L << 30);
+  List<String> replicated = List.of();
+  List<String> excluded = List.of();
+  List<String> moreTargets = List.of();
+  boolean stopAtGap;
+  int partitions;
+
+  String kafka = KafkaServer.shared().address();
+  final List<Throwable> failures = new CopyOnWriteArrayList<>();
 
   private final DataDirectory directory;
-  private final int partitions;
-  private final List<Throwable> failures = new CopyOnWriteArrayList<>();
+
   private final String name = "p" + UUID.randomUUID().toString().substring(0, 8);
   private List<SqlCase.View> views = List.of();
   private Pipeline pipeline;
 
   Rig(Path folder, int partitions) {
+    this(folder, partitions, PostgresServer.shared());
+  }
+
+  Rig(Path folder, int partitions, PostgresServer sourceServer) {
+    this.source = sourceServer.createDatabase();
     this.directory = DataDirectory.open(folder);
     this.partitions = partitions;
+  }
+
+  static PipelineSettings.Bounds bounds(int refreshes, Duration refreshTimeout, long logBytes) {
+    return new PipelineSettings.Bounds(refreshes, refreshTimeout, logBytes, 512 << 20, 0);
   }
 
   String name() {
     return name;
   }
 
-  Pipeline pipeline() {
-    return pipeline;
+  Lead pipeline() {
+    return Awaitility.await()
+        .atMost(PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .until(
+            () -> {
+              assertThat(failures).isEmpty();
+              return pipeline.lead();
+            },
+            Optional::isPresent)
+        .orElseThrow();
   }
 
   void start(String viewsFile) {
@@ -60,35 +89,60 @@ final class Rig implements AutoCloseable {
   void start(String viewsFile, TestDatabase into, boolean prepareSource) {
     stop();
     views = SqlCase.parseViews(viewsFile);
-    PipelineSettings settings =
-        new PipelineSettings(
-            name,
-            new DatabaseUrl(source.url()),
-            new DatabaseUrl(into.url()),
-            KafkaServer.shared().address(),
-            Map.of(),
-            Path.of("unused"),
-            partitions,
-            prepareSource,
-            bounds);
     pipeline =
         Pipeline.start(
-            settings,
-            ViewsFile.parse("views.sql", viewsFile),
+            settings(into, prepareSource, Set.of(Role.values())),
+            text(viewsFile),
             directory,
             failures::add,
             new Cancellation());
   }
 
+  /** Starts a further process of the pipeline, which the caller closes. */
+  Pipeline join(DataDirectory own, String viewsFile, Role... roles) {
+    views = views.isEmpty() ? SqlCase.parseViews(viewsFile) : views;
+    return Pipeline.start(
+        settings(target, true, Set.of(roles)),
+        text(viewsFile),
+        own,
+        failures::add,
+        new Cancellation());
+  }
+
+  /** Has the other methods speak to such a process, and stop it. */
+  void follow(Pipeline other) {
+    pipeline = other;
+  }
+
+  private PipelineSettings settings(TestDatabase into, boolean prepareSource, Set<Role> roles) {
+    return new PipelineSettings(
+        name,
+        new DatabaseUrl(source.url()),
+        Stream.concat(Stream.of(into.url()), moreTargets.stream()).map(DatabaseUrl::new).toList(),
+        replicated,
+        excluded,
+        new KafkaSettings(kafka, Map.of(), null, Map.of()),
+        Path.of("unused"),
+        roles,
+        partitions,
+        1,
+        prepareSource,
+        stopAtGap,
+        bounds);
+  }
+
+  private static ViewsText text(String viewsFile) {
+    return viewsFile.isEmpty() ? ViewsText.NONE : new ViewsText("views.sql", viewsFile);
+  }
+
   List<Step> apply(String viewsFile) throws InterruptedException {
-    List<Step> steps =
-        pipeline.changes().apply(ViewsFile.parse("views.sql", viewsFile), false).steps();
+    List<Step> steps = pipeline().changes().apply(text(viewsFile), false).steps();
     views = SqlCase.parseViews(viewsFile);
     return steps;
   }
 
   void refresh(String... names) throws InterruptedException {
-    pipeline.refreshes().refresh(List.of(names), false, true);
+    pipeline().refreshes().refresh(List.of(names), false, true);
   }
 
   /** Some columns of a view's history, the oldest entry first, each as one line. */
@@ -111,7 +165,7 @@ final class Rig implements AutoCloseable {
   }
 
   Status.View status(String view) {
-    return pipeline.monitor().status().views().stream()
+    return pipeline().monitor().status().views().stream()
         .filter(status -> status.name().name().equals(view))
         .findAny()
         .orElseThrow();
@@ -119,7 +173,7 @@ final class Rig implements AutoCloseable {
 
   void await(String... names) {
     try {
-      pipeline.monitor().await(List.of(names), PATIENCE);
+      pipeline().monitor().await(List.of(names), PATIENCE);
     } catch (InterruptedException e) {
       throw new IllegalStateException(e);
     } catch (FreshetException e) {
@@ -173,10 +227,8 @@ final class Rig implements AutoCloseable {
   }
 
   Set<String> topics() {
-    try (TopicAdmin admin =
-        new TopicAdmin(
-            new Cluster(KafkaServer.shared().address(), Map.of()), new Topics(name, partitions))) {
-      return admin.existing();
+    try (TopicAdmin admin = new TopicAdmin(new Cluster(kafka, Map.of()))) {
+      return admin.existing(new Topics(name, partitions));
     }
   }
 

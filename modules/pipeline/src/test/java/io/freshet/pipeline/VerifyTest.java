@@ -42,7 +42,7 @@ class VerifyTest {
       List<FutureTask<Long>> writers = List.of(traffic(rig, 1, writing), traffic(rig, 2, writing));
       try {
         for (int round = 0; round < 20; round++) {
-          assertThat(verifier.verify(List.of(), false))
+          assertThat(verify(verifier, List.of(), false))
               .hasSize(6)
               .allSatisfy(
                   verdict ->
@@ -56,7 +56,7 @@ class VerifyTest {
             """
             UPDATE per_part SET each = -1 WHERE id = 48; DELETE FROM per_part WHERE id = 49;
             INSERT INTO per_part (id, each) VALUES (-5, 5); DELETE FROM fixed WHERE id = 50""");
-        List<Verdict> found = verifier.verify(List.of("per_shop", "per_part", "fixed"), false);
+        List<Verdict> found = verify(verifier, List.of("per_shop", "per_part", "fixed"), false);
         assertThat(found)
             .map(Verdict::outcome)
             .containsExactly(
@@ -64,7 +64,7 @@ class VerifyTest {
         assertThat(found.get(1).difference().samples())
             .map(row -> row.weight() + " " + row.values())
             .containsExactlyInAnyOrder("-1 [48, 48]", "1 [48, -1]", "-1 [49, 49]", "1 [-5, 5]");
-        assertThat(verifier.verify(List.of("per_part", "fixed"), true))
+        assertThat(verify(verifier, List.of("per_part", "fixed"), true))
             .map(Verdict::outcome)
             .containsOnly(Verdict.Outcome.REPAIRED);
       } finally {
@@ -98,5 +98,10 @@ class VerifyTest {
             });
     new Thread(writer).start();
     return writer;
+  }
+
+  private static List<Verdict> verify(Verifier verifier, List<String> views, boolean repair)
+      throws InterruptedException {
+    return verifier.verify(views, repair).stream().map(Verdict.In::verdict).toList();
   }
 }

@@ -38,6 +38,12 @@ public final class TestDatabase implements AutoCloseable {
     return new TestDatabase(other, name);
   }
 
+  /** Opens its session anew, as after a restart of the server. */
+  public void reconnect() {
+    closeSession();
+    open();
+  }
+
   public String name() {
     return name;
   }

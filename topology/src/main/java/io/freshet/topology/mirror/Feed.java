@@ -38,6 +38,16 @@ final class Feed {
     return dataflow.fault();
   }
 
+  boolean readsRetired(MirroredTable mirrored) {
+    return readers.stream()
+        .filter(reader -> reader.table() == mirrored.id())
+        .anyMatch(
+            reader ->
+                mirrored.retired().stream()
+                    .map(mirrored.table()::indexOf)
+                    .anyMatch(reader.columns()::contains));
+  }
+
   void start(@Nullable Instant clock, long epoch) {
     dataflow.pushConstants(epoch);
     if (clock != null) {

@@ -86,6 +86,18 @@ final class Generations {
     }
   }
 
+  /**
+   * Ends the generations that read a retired column, so that none keeps a table fresh with its
+   * NULLs.
+   */
+  void endReadersOfRetired(List<MirroredTable> mirrored) {
+    for (long id : List.copyOf(feeds.keySet())) {
+      if (mirrored.stream().anyMatch(requireNonNull(feeds.get(id))::readsRetired)) {
+        end(id);
+      }
+    }
+  }
+
   /** Ends all generations without a word to the workers, whose layout has had its day. */
   void abandon() {
     fills.all().forEach(fill -> fills.remove(fill.id()));

@@ -172,6 +172,7 @@ public final class Mirror implements Task {
         sweeper.addLane(gone);
         sweeper.add(gone);
       }
+      generations.endReadersOfRetired(define.definition().tables());
       boolean wasFeeding = succession.isFeeding();
       succession.define(define.definition());
       feed(define.definition().fastGenerations(), wasFeeding);

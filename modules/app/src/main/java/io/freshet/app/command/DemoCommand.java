@@ -13,6 +13,7 @@ import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.ViewState;
 import io.freshet.pipeline.Parts;
 import io.freshet.pipeline.PipelineSettings;
+import io.freshet.pipeline.stage.Outcomes;
 import io.freshet.pipeline.status.Monitor;
 import io.freshet.pipeline.status.Status;
 import java.io.IOException;
@@ -75,7 +76,7 @@ final class DemoCommand implements Subcommand {
       LOG.info("Starting Kafka and the pipeline.");
       Running running =
           Running.start(shop.pipeline(partitions, bounds), http, shop.views(), shutdown, parts);
-      if (!awaitFirstLoad(running.monitor(), invocation)) {
+      if (!awaitFirstLoad(running.lead().orElseThrow(Outcomes::stopped).monitor(), invocation)) {
         return;
       }
       Board board = new Board(shop, invocation.terminal());
@@ -85,12 +86,14 @@ final class DemoCommand implements Subcommand {
         long began = System.nanoTime();
         while (!stopped
             && (seconds == null || System.nanoTime() - began < TimeUnit.SECONDS.toNanos(seconds))) {
-          board.draw(running.monitor().status(), traffic.transactions());
+          board.draw(
+              running.lead().orElseThrow(Outcomes::stopped).monitor().status(),
+              traffic.transactions());
           stopped = shutdown.await(REDRAW);
         }
       }
       if (!stopped) {
-        running.monitor().await(List.of(), PATIENCE);
+        running.lead().orElseThrow(Outcomes::stopped).monitor().await(List.of(), PATIENCE);
         board.conclude(shop.check());
       }
       LOG.info("Stopping, and deleting the shop.");

@@ -5,9 +5,11 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.freshet.app.settings.Setting;
+import io.freshet.app.settings.Settings;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Source;
+import io.freshet.pipeline.views.ViewsText;
 import io.freshet.sql.PlannedView;
 import io.freshet.sql.Planner;
 import io.freshet.sql.explain.PlanText;
@@ -51,7 +53,7 @@ final class ExplainCommand implements Subcommand {
 
   @Override
   public void run(Invocation invocation) {
-    ViewsFile views = viewsFile();
+    ViewsFile views = viewsFile(invocation.settings());
     views.notices().forEach(notice -> LOG.info("{}", notice));
     ObjectNode report = JsonNodeFactory.instance.objectNode();
     ArrayNode entries = report.putArray("views");
@@ -62,12 +64,12 @@ final class ExplainCommand implements Subcommand {
     invocation.report(report, () -> lines(entries));
   }
 
-  private ViewsFile viewsFile() {
+  private ViewsFile viewsFile(Settings settings) {
     if (file != null && query == null) {
-      return ViewsFile.read(file);
+      return ViewsText.read(file).parse(settings.dialect());
     }
     if (query != null && file == null) {
-      return ViewsFile.ofQuery(query);
+      return ViewsFile.ofQuery(query, settings.dialect());
     }
     throw new FreshetException(
         ErrorCode.BAD_USAGE,

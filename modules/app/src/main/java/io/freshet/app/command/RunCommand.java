@@ -8,12 +8,17 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.pipeline.Parts;
 import io.freshet.pipeline.PipelineSettings;
-import io.freshet.pipeline.lifecycle.Refreshes;
-import io.freshet.sql.file.ViewsFile;
+import io.freshet.pipeline.peers.Role;
+import io.freshet.pipeline.roles.Lead;
+import io.freshet.pipeline.views.ViewsText;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -23,17 +28,20 @@ import picocli.CommandLine.Parameters;
 @Command(name = "run", description = "Keeps the views of a file fresh, until SIGTERM or Ctrl-C.")
 final class RunCommand implements Subcommand {
   private static final Logger LOG = LoggerFactory.getLogger(RunCommand.class);
+
+  /** A process that has died keeps its role for a few seconds. */
+  private static final Duration ROLE_PATIENCE = Duration.ofSeconds(30);
+
   private static final Duration REDRAW = Duration.ofMillis(250);
 
   static final Path USUAL_FILE = Path.of("views.sql");
-  static final List<Setting> SETTINGS =
-      List.copyOf(EnumSet.complementOf(EnumSet.of(Setting.ROLE, Setting.REPLICATE)));
+  static final List<Setting> SETTINGS = List.of(Setting.values());
 
   @Parameters(
       arity = "0..1",
       paramLabel = "FILE",
-      description = "The views file. Default: views.sql.")
-  private Path file = USUAL_FILE;
+      description = "The views file. Default: views.sql, which --replicate can do without.")
+  private @Nullable Path file;
 
   @Option(names = "--once", description = "Catch up with the source, refresh every view, and exit.")
   private boolean once;
@@ -54,7 +62,17 @@ final class RunCommand implements Subcommand {
   public void run(Invocation invocation) throws InterruptedException {
     PipelineSettings settings = invocation.settings().pipeline();
     HttpAddress http = invocation.settings().http();
-    ViewsFile views = ViewsFile.read(file);
+    if (once && !settings.roles().contains(Role.CAPTURE)) {
+      throw new FreshetException(
+          ErrorCode.BAD_USAGE,
+          "--once needs the role capture",
+          "Leave --role out, or call `freshet wait` on the running pipeline.");
+    }
+    ViewsText views = read(settings);
+    views
+        .parse(invocation.settings().dialect())
+        .notices()
+        .forEach(notice -> LOG.info("{}", notice));
     invocation.shutdown().gracefully(() -> keepFresh(settings, http, views, invocation));
     if (once && !caughtUp) {
       throw new FreshetException(
@@ -64,25 +82,33 @@ final class RunCommand implements Subcommand {
     }
   }
 
+  /** Only capture needs the views. */
+  private ViewsText read(PipelineSettings settings) {
+    boolean dispensable =
+        file == null && !settings.replicated().isEmpty() && !Files.exists(USUAL_FILE);
+    return dispensable || !settings.roles().contains(Role.CAPTURE)
+        ? ViewsText.NONE
+        : ViewsText.read(Objects.requireNonNullElse(file, USUAL_FILE));
+  }
+
   private void keepFresh(
-      PipelineSettings settings, HttpAddress http, ViewsFile views, Invocation invocation)
+      PipelineSettings settings, HttpAddress http, ViewsText views, Invocation invocation)
       throws InterruptedException {
     Shutdown shutdown = invocation.shutdown();
     try (Parts parts = new Parts()) {
       LOG.info("Starting, with the source {}.", settings.source());
       Running running = Running.start(settings, http, views, shutdown, parts);
       LOG.info(
-          "Keeping the views of {} fresh in {}. The API is at {}:{}.",
-          file,
-          settings.target(),
+          "Keeping the views fresh in {}. The API is at {}:{}.",
+          settings.targets().stream().map(String::valueOf).collect(Collectors.joining(" and ")),
           http.host(),
           running.port());
       if (once) {
-        stopWhenCaughtUp(running.refreshes(), shutdown);
+        stopWhenCaughtUp(running, shutdown);
       }
       ProgressBar bar = new ProgressBar(invocation.terminal());
       while (!shutdown.await(REDRAW)) {
-        bar.show(running.monitor().status().load());
+        bar.show(running.lead().map(lead -> lead.monitor().status().load()).orElse(null));
       }
       bar.show(null);
       LOG.info(caughtUp ? "The views have caught up. Stopping." : "Stopping.");
@@ -90,12 +116,12 @@ final class RunCommand implements Subcommand {
   }
 
   /** Asks for a stop once every view shows all that the source has committed by now. */
-  private void stopWhenCaughtUp(Refreshes refreshes, Shutdown shutdown) {
+  private void stopWhenCaughtUp(Running running, Shutdown shutdown) {
     Thread waiter =
         new Thread(
             () -> {
               try {
-                refreshes.refreshAll();
+                awaitLead(running).refreshes().refreshAll();
                 caughtUp = true;
                 shutdown.request();
               } catch (InterruptedException | RuntimeException fault) {
@@ -105,5 +131,20 @@ final class RunCommand implements Subcommand {
             "freshet-once");
     waiter.setDaemon(true);
     waiter.start();
+  }
+
+  private static Lead awaitLead(Running running) throws InterruptedException {
+    for (long began = System.nanoTime();
+        System.nanoTime() - began < ROLE_PATIENCE.toNanos();
+        Thread.sleep(REDRAW.toMillis())) {
+      Optional<Lead> lead = running.lead();
+      if (lead.isPresent()) {
+        return lead.get();
+      }
+    }
+    throw new FreshetException(
+        ErrorCode.FENCED,
+        "another process is running this pipeline",
+        "Call `freshet wait` and `freshet refresh` on that one.");
   }
 }

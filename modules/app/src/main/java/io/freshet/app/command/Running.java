@@ -10,32 +10,34 @@ import io.freshet.pipeline.DataDirectory;
 import io.freshet.pipeline.Parts;
 import io.freshet.pipeline.Pipeline;
 import io.freshet.pipeline.PipelineSettings;
-import io.freshet.pipeline.lifecycle.Refreshes;
-import io.freshet.pipeline.status.Monitor;
-import io.freshet.sql.file.ViewsFile;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import io.freshet.pipeline.roles.Lead;
+import io.freshet.pipeline.views.ViewsText;
+import java.util.Optional;
 
 /** A pipeline with its data directory and its API. */
-record Running(Monitor monitor, Refreshes refreshes, int port) {
-  private static final Logger LOG = LoggerFactory.getLogger(Running.class);
+record Running(Pipeline pipeline, int port) {
 
   /** Starts them, and leaves it to the parts to stop them. */
   static Running start(
       PipelineSettings settings,
       HttpAddress http,
-      ViewsFile views,
+      ViewsText views,
       Shutdown shutdown,
       Parts parts) {
     DataDirectory directory = parts.add(DataDirectory.open(settings.dataDirectory()));
     parts.add(Logging.toFile(directory.logFile()));
     ApiServer api = parts.add(new ApiServer(http, Identity.of(settings)));
-    views.notices().forEach(notice -> LOG.info("{}", notice));
+
     Cancellation cancellation = new Cancellation();
     shutdown.onRequest(cancellation::cancel);
     Pipeline pipeline =
         parts.add(Pipeline.start(settings, views, directory, shutdown::fail, cancellation));
     parts.add(api.serve(pipeline));
-    return new Running(pipeline.monitor(), pipeline.refreshes(), api.port());
+    return new Running(pipeline, api.port());
+  }
+
+  /** Empty while this process does not have the capture role. */
+  Optional<Lead> lead() {
+    return pipeline.lead();
   }
 }

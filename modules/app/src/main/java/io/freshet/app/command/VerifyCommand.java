@@ -24,8 +24,11 @@ final class VerifyCommand implements RemoteCommand {
     JsonNode report =
         invocation.api().call(Request.post("verify").with("view", views).with("repair", repair));
     List<JsonNode> verdicts = Wording.items(report.path("views"));
+    boolean several =
+        verdicts.stream().map(verdict -> verdict.path("target")).distinct().count() > 1;
     invocation.report(
-        report, () -> verdicts.stream().flatMap(verdict -> lines(verdict).stream()).toList());
+        report,
+        () -> verdicts.stream().flatMap(verdict -> lines(verdict, several).stream()).toList());
     List<JsonNode> bad =
         verdicts.stream().filter(verdict -> verdict.path("bad").asBoolean()).toList();
     if (!bad.isEmpty()) {
@@ -38,10 +41,14 @@ final class VerifyCommand implements RemoteCommand {
     }
   }
 
-  private static List<String> lines(JsonNode verdict) {
+  private static List<String> lines(JsonNode verdict, boolean withTarget) {
     long missing = verdict.path("missing").asLong();
     long extra = verdict.path("extra").asLong();
-    String head = verdict.path("view").asText() + ": " + verdict.path("outcome").asText();
+    String head =
+        verdict.path("view").asText()
+            + (withTarget ? " in " + verdict.path("target").asText() : "")
+            + ": "
+            + verdict.path("outcome").asText();
     if (missing + extra > 0) {
       head += ", with %d missing and %d extra".formatted(missing, extra);
     }

@@ -8,7 +8,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.pipeline.DataDirectory;
 import io.freshet.pipeline.PipelineSettings;
-import io.freshet.sql.file.ViewsFile;
+import io.freshet.pipeline.views.ViewsText;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,20 +72,17 @@ public final class Shop implements AutoCloseable {
   }
 
   public PipelineSettings pipeline(int partitions, PipelineSettings.Bounds bounds) {
-    return new PipelineSettings(
+    return PipelineSettings.simple(
         "demo",
         new DatabaseUrl(url(SOURCE)),
         new DatabaseUrl(url(TARGET)),
-        null,
-        Map.of(),
         folder.resolve("freshet-data"),
         partitions,
-        false,
         bounds);
   }
 
-  public ViewsFile views() {
-    return ViewsFile.parse("views.sql", viewsText);
+  public ViewsText views() {
+    return new ViewsText("views.sql", viewsText);
   }
 
   /**

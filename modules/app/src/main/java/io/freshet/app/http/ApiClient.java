@@ -128,10 +128,10 @@ public final class ApiClient {
 
   private HttpURLConnection open(Request request, Duration silence)
       throws IOException, InterruptedException {
-    if (request.path().length() > Arguments.MAX_HEAD_BYTES - ROOM_FOR_HEADERS) {
+    if (request.path().length() > Call.MAX_HEAD_BYTES - ROOM_FOR_HEADERS) {
       throw new FreshetException(
           ErrorCode.LIMIT_EXCEEDED,
-          "the names do not fit a request of " + (Arguments.MAX_HEAD_BYTES >> 10) + " KiB",
+          "the names do not fit a request of " + (Call.MAX_HEAD_BYTES >> 10) + " KiB",
           "Give fewer in one call.");
     }
     long deadline = System.nanoTime() + listenPatience.toNanos();

@@ -2,12 +2,13 @@ package io.freshet.app.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.freshet.app.settings.HttpAddress;
+import io.freshet.core.call.Replies;
+import io.freshet.core.connector.Connector;
+import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.pipeline.Pipeline;
-import io.freshet.pipeline.stage.Outcomes;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.ContentType;
@@ -18,32 +19,29 @@ import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Serves the API. It listens before the pipeline starts, and a call waits for that. */
 public final class ApiServer implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(ApiServer.class);
-
   private interface Speech {
-    void sendTo(Lines lines) throws Exception;
+    void sendTo(Replies replies) throws InterruptedException;
   }
 
-  private final Calls calls = new Calls();
+  private final Calls calls;
+  private final Dispatcher dispatcher;
   private final Javalin server;
-  private volatile boolean stopping;
 
   public ApiServer(HttpAddress address, Identity identity) {
     Gate gate = new Gate(address);
+    calls = new Calls(() -> Connector.serving(new DatabaseUrl(identity.source())).dialect());
+    dispatcher = new Dispatcher(calls);
     server =
         Javalin.create(
             config -> {
               config.startup.showJavalinBanner = false;
               config.startup.showOldJavalinVersionWarning = false;
               config.jetty.modifyHttpConfiguration(
-                  http -> http.setRequestHeaderSize(Arguments.MAX_HEAD_BYTES));
+                  http -> http.setRequestHeaderSize(Call.MAX_HEAD_BYTES));
               route(config.routes, gate, identity);
             });
     try {
@@ -78,43 +76,54 @@ public final class ApiServer implements AutoCloseable {
 
   /** Starts answering for a pipeline. Close the result just before that stops. */
   public AutoCloseable serve(Pipeline started) {
-    calls.serve(started);
-    return () -> stopping = true;
+    dispatcher.serve(started);
+    return dispatcher::stop;
   }
 
   @Override
   public void close() {
-    stopping = true;
-    calls.cancel();
+    dispatcher.stop();
     server.stop();
   }
 
   private void route(RoutesConfig routes, Gate gate, Identity identity) {
     routes.before("/api/*", gate::admit);
-    routes.get("/api/pipeline", request -> answer(request, () -> Reports.identity(identity)));
-    routes.get("/api/status", request -> answer(request, calls.status(request)));
-    routes.post("/api/wait", request -> answer(request, calls.await(request)));
-    routes.post("/api/refresh", request -> answer(request, calls.refresh(request)));
-    routes.post("/api/rebuild", request -> answer(request, calls.rebuild(request)));
-    routes.post("/api/apply", request -> answer(request, calls.apply(request)));
-    routes.post("/api/drop", request -> answer(request, calls.drop(request)));
-    routes.post("/api/verify", request -> answer(request, calls.verify(request)));
-    routes.post("/api/purge", request -> answer(request, calls.purge(request)));
     routes.get(
-        "/api/tail",
-        request -> {
-          String view = new Arguments(request, "view").one("view");
-          stream(request, lines -> calls.tail(view, lines));
-        });
-    routes.exception(Exception.class, (fault, request) -> refuse(request, explain(fault)));
+        "/api/pipeline",
+        request ->
+            answer(request, false, replies -> replies.send(Reports.identity(identity).toString())));
+    Calls.READING.forEach(
+        route -> routes.get("/api/" + route, request -> dispatch(route, request)));
+    Calls.CHANGING.forEach(
+        route -> routes.post("/api/" + route, request -> dispatch(route, request)));
+    routes.exception(
+        Exception.class, (fault, request) -> refuse(request, dispatcher.explain(fault)));
   }
 
-  private void answer(Context request, Callable<JsonNode> work) throws Exception {
-    if (Lines.CONTENT_TYPE.equals(request.header(Header.ACCEPT))) {
-      stream(request, lines -> lines.send(work.call()));
-    } else {
-      reply(request, work.call());
+  private void dispatch(String route, Context request) throws IOException, InterruptedException {
+    Call call = Call.of(route, request);
+    Calls.Work work = calls.prepare(call);
+    answer(request, route.equals("tail"), replies -> dispatcher.run(call, work, replies));
+  }
+
+  private void answer(Context request, boolean endless, Speech speech)
+      throws IOException, InterruptedException {
+    if (endless || Lines.CONTENT_TYPE.equals(request.header(Header.ACCEPT))) {
+      stream(request, speech);
+      return;
     }
+    speech.sendTo(
+        new Replies() {
+          @Override
+          public void send(String report) {
+            reply(request, report);
+          }
+
+          @Override
+          public boolean isOpen() {
+            return true;
+          }
+        });
   }
 
   /** The status is sent before the outcome is known, so a failure is the last line. */
@@ -127,27 +136,14 @@ public final class ApiServer implements AutoCloseable {
             return true;
           });
     } catch (ExecutionException e) {
-      lines.send(Reports.error(explain(Objects.requireNonNullElse(e.getCause(), e))));
+      lines.send(
+          Reports.error(dispatcher.explain(Objects.requireNonNullElse(e.getCause(), e)))
+              .toString());
     } catch (InterruptedException e) {
-      lines.send(Reports.error(explain(e)));
+      lines.send(Reports.error(dispatcher.explain(e)).toString());
     } finally {
       lines.end();
     }
-  }
-
-  private FreshetException explain(Throwable fault) {
-    if (stopping) {
-      LOG.debug("A call of the API was cut short", fault);
-      return Outcomes.stopped();
-    } else if (fault instanceof FreshetException error) {
-      return error;
-    }
-    LOG.warn("A call of the API failed: {}", fault.toString(), fault);
-    return new FreshetException(
-        ErrorCode.INTERNAL,
-        "the pipeline met a fault of its own: " + fault,
-        "Report it as a bug, with freshet.log from the data directory.",
-        fault);
   }
 
   private static void refuse(Context request, FreshetException error) {
@@ -162,10 +158,10 @@ public final class ApiServer implements AutoCloseable {
                   ? HttpStatus.BAD_REQUEST
                   : HttpStatus.SERVICE_UNAVAILABLE;
         });
-    reply(request, Reports.error(error));
+    reply(request, Reports.error(error).toString());
   }
 
-  private static void reply(Context request, JsonNode report) {
-    request.contentType(ContentType.APPLICATION_JSON).result(report.toString().getBytes(UTF_8));
+  private static void reply(Context request, String report) {
+    request.contentType(ContentType.APPLICATION_JSON).result(report.getBytes(UTF_8));
   }
 }

@@ -1,41 +1,29 @@
 package io.freshet.app.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
-import io.javalin.http.Context;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** The parameters and the body of one call, checked. */
+/** The parameters of one call, checked. */
 final class Arguments {
-  /** Of the request line and the headers. */
-  static final int MAX_HEAD_BYTES = 64 << 10;
-
-  /** Holds the largest views file, in whichever encoding it was saved. */
-  static final int MAX_BODY_BYTES = 16 << 20;
-
-  private final Context request;
+  private final Call call;
 
   /** Refuses any other parameter: a misspelt {@code dry_run} must not apply a file. */
-  Arguments(Context request, String... known) {
-    this.request = request;
-    for (String name : request.queryParamMap().keySet()) {
+  Arguments(Call call, String... known) {
+    this.call = call;
+    for (String name : call.parameters().keySet()) {
       if (!List.of(known).contains(name)) {
         throw wrong(
-            request.path() + " has no parameter " + name,
+            "/api/" + call.route() + " has no parameter " + name,
             known.length == 0 ? "It takes none." : "It takes " + String.join(", ", known) + ".");
       }
     }
   }
 
   List<String> all(String name) {
-    return request.queryParams(name);
+    return call.parameters().getOrDefault(name, List.of());
   }
 
   List<String> atLeastOne(String name) {
@@ -70,21 +58,6 @@ final class Arguments {
       throw wrong(name + " is not a number", "Give whole milliseconds.");
     }
     return millis.map(Long::parseLong).map(Duration::ofMillis);
-  }
-
-  String body() throws IOException {
-    byte[] bytes = request.bodyInputStream().readNBytes(MAX_BODY_BYTES + 1);
-    if (bytes.length > MAX_BODY_BYTES) {
-      throw new FreshetException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "the request's body is larger than " + (MAX_BODY_BYTES >> 20) + " MiB",
-          "Send only the views' definitions, without data.");
-    }
-    try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException e) {
-      throw wrong("the request's body is not UTF-8", "Send the file's text in UTF-8.");
-    }
   }
 
   private static FreshetException wrong(String problem, String fix) {

@@ -1,142 +1,172 @@
 package io.freshet.app.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.freshet.core.call.Replies;
 import io.freshet.core.catalog.Column;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
-import io.freshet.pipeline.Pipeline;
-import io.freshet.pipeline.logs.LogStatus;
-import io.freshet.pipeline.status.Inquiry;
-import io.freshet.pipeline.status.Monitor;
+import io.freshet.core.value.Dialect;
+import io.freshet.pipeline.roles.Lead;
 import io.freshet.pipeline.tail.Tail;
-import io.freshet.sql.file.ViewsFile;
-import io.javalin.http.Context;
-import java.io.IOException;
+import io.freshet.pipeline.views.ViewsText;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
-/** What the routes do. Each checks its request at once, and returns the work. */
+/** What the routes do, in the process that has the capture role. */
 final class Calls {
+  static final List<String> READING = List.of("status", "tail");
+  static final List<String> CHANGING =
+      List.of("wait", "refresh", "rebuild", "apply", "drop", "verify", "purge");
+
   private static final Duration START_PATIENCE = Duration.ofSeconds(60);
   private static final Duration USUAL_WAIT = Duration.ofSeconds(60);
 
   /** Each has a consumer and two threads of its own. */
   private static final int MAX_TAILS = 16;
 
-  private final CompletableFuture<Pipeline> pipeline = new CompletableFuture<>();
-  private final Inquiry<List<LogStatus>> logs = new Inquiry<>(() -> started().logs().status());
+  /** Does what a call asks, and sends its report. */
+  interface Action {
+    void run(Lead lead, Duration waited, Replies replies) throws InterruptedException;
+  }
+
+  /**
+   * A call that is well formed.
+   *
+   * @param patience for how long it waits for the pipeline to start; empty for as long as that
+   *     takes
+   */
+  record Work(Optional<Duration> patience, Action action) {}
+
+  private interface Report {
+    JsonNode of(Lead lead) throws InterruptedException;
+  }
+
+  private final Supplier<Dialect> dialect;
   private final Semaphore tails = new Semaphore(MAX_TAILS);
 
-  void serve(Pipeline started) {
-    pipeline.complete(started);
+  Calls(Supplier<Dialect> dialect) {
+    this.dialect = dialect;
   }
 
-  /** Fails the calls that wait for the pipeline to start. */
-  void cancel() {
-    pipeline.cancel(false);
-  }
-
-  Callable<JsonNode> status(Context request) {
-    Arguments unused = new Arguments(request);
-    return () ->
-        Reports.status(started(START_PATIENCE).monitor().status(), logs.answer().orElse(null))
-            .put("tails", MAX_TAILS - tails.availablePermits());
-  }
-
-  Callable<JsonNode> await(Context request) {
-    Arguments arguments = new Arguments(request, "view", "timeout_ms");
-    List<String> views = arguments.all("view");
-    Duration timeout = arguments.millis("timeout_ms").orElse(USUAL_WAIT);
-    return () -> {
-      long began = System.nanoTime();
-      Monitor monitor = started(timeout).monitor();
-      return Reports.awaited(
-          monitor.await(views, timeout.minusNanos(System.nanoTime() - began)), !views.isEmpty());
+  /** Checks a call at once, and returns its work. */
+  Work prepare(Call call) {
+    return switch (call.route()) {
+      case "status" -> status(call);
+      case "wait" -> await(call);
+      case "refresh" -> refresh(call);
+      case "rebuild" -> rebuild(call);
+      case "apply" -> apply(call);
+      case "drop" -> drop(call);
+      case "verify" -> verify(call);
+      case "purge" -> purge(call);
+      case "tail" -> tail(call);
+      default ->
+          throw new FreshetException(
+              ErrorCode.BAD_USAGE,
+              "the process that captures has no route " + call.route(),
+              "Run one release in all processes of a pipeline.");
     };
   }
 
-  Callable<JsonNode> refresh(Context request) {
-    Arguments arguments = new Arguments(request, "name", "complete", "no_atomic");
+  private Work status(Call call) {
+    Arguments unused = new Arguments(call);
+    return new Work(
+        Optional.of(START_PATIENCE),
+        (lead, waited, replies) ->
+            replies.send(
+                Reports.status(lead.monitor().status(), lead.logs().inquire().orElse(null))
+                    .put("tails", MAX_TAILS - tails.availablePermits())
+                    .toString()));
+  }
+
+  private static Work await(Call call) {
+    Arguments arguments = new Arguments(call, "view", "timeout_ms");
+    List<String> views = arguments.all("view");
+    Duration timeout = arguments.millis("timeout_ms").orElse(USUAL_WAIT);
+    return new Work(
+        Optional.of(timeout),
+        (lead, waited, replies) ->
+            replies.send(
+                Reports.awaited(
+                        lead.monitor().await(views, timeout.minus(waited)), !views.isEmpty())
+                    .toString()));
+  }
+
+  private static Work refresh(Call call) {
+    Arguments arguments = new Arguments(call, "name", "complete", "no_atomic");
     List<String> names = arguments.atLeastOne("name");
     boolean complete = arguments.flag("complete");
     boolean atomic = !arguments.flag("no_atomic");
-    return () -> Reports.views(started().refreshes().refresh(names, complete, atomic));
+    return reporting(lead -> Reports.views(lead.refreshes().refresh(names, complete, atomic)));
   }
 
-  Callable<JsonNode> rebuild(Context request) {
-    Arguments arguments = new Arguments(request, "view", "from_source");
+  private static Work rebuild(Call call) {
+    Arguments arguments = new Arguments(call, "view", "from_source");
     List<String> views = arguments.atLeastOne("view");
     boolean fromSource = arguments.flag("from_source");
-    return () -> Reports.views(started().refreshes().rebuild(views, fromSource));
+    return reporting(lead -> Reports.views(lead.refreshes().rebuild(views, fromSource)));
   }
 
-  Callable<JsonNode> apply(Context request) throws IOException {
-    Arguments arguments = new Arguments(request, "file", "dry_run");
+  private Work apply(Call call) {
+    Arguments arguments = new Arguments(call, "file", "dry_run");
     boolean dryRun = arguments.flag("dry_run");
-    String name = arguments.optional("file").orElse("views.sql");
-    ViewsFile file = ViewsFile.parse(name, arguments.body());
-    return () -> Reports.applied(started().changes().apply(file, dryRun), file.notices(), dryRun);
+    ViewsText file =
+        new ViewsText(
+            arguments.optional("file").filter(name -> !name.isEmpty()).orElse("views.sql"),
+            call.body());
+    List<String> notices = file.parse(dialect.get()).notices();
+    return reporting(lead -> Reports.applied(lead.changes().apply(file, dryRun), notices, dryRun));
   }
 
-  Callable<JsonNode> drop(Context request) {
-    Arguments arguments = new Arguments(request, "view", "preserve_table");
+  private static Work drop(Call call) {
+    Arguments arguments = new Arguments(call, "view", "preserve_table");
     List<String> views = arguments.atLeastOne("view");
     boolean preserve = arguments.flag("preserve_table");
-    return () -> Reports.dropped(views, started().changes().drop(views, preserve));
+    return reporting(lead -> Reports.dropped(views, lead.changes().drop(views, preserve)));
   }
 
-  Callable<JsonNode> verify(Context request) {
-    Arguments arguments = new Arguments(request, "view", "repair");
+  private static Work verify(Call call) {
+    Arguments arguments = new Arguments(call, "view", "repair");
     List<String> views = arguments.all("view");
     boolean repair = arguments.flag("repair");
-    return () -> Reports.verdicts(started().verifier().verify(views, repair));
+    return reporting(lead -> Reports.verdicts(lead.verifier().verify(views, repair)));
   }
 
-  Callable<JsonNode> purge(Context request) {
-    Optional<String> release = new Arguments(request, "release").optional("release");
-    return () -> Reports.logs(started().logs().purge(release.orElse(null)));
+  private static Work purge(Call call) {
+    Optional<String> release = new Arguments(call, "release").optional("release");
+    return reporting(lead -> Reports.logs(lead.logs().purge(release.orElse(null))));
   }
 
   /** Sends a view's columns and then its deltas, for as long as the caller stays. */
-  void tail(String view, Lines lines) throws InterruptedException, ExecutionException {
-    if (!tails.tryAcquire()) {
-      throw new FreshetException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "the pipeline already serves " + MAX_TAILS + " tails",
-          "End one, or give the view KEEP DELTAS and read that table.");
-    }
-    try (Tail tail = started().tail(view)) {
-      List<String> columns = tail.columns().stream().map(Column::name).toList();
-      lines.send(Reports.tailed(view, columns));
-      while (lines.isOpen()) {
-        lines.flush();
-        tail.poll(delta -> lines.send(Reports.delta(columns, delta)));
-      }
-    } finally {
-      tails.release();
-    }
+  private Work tail(Call call) {
+    String view = new Arguments(call, "view").one("view");
+    return new Work(
+        Optional.empty(),
+        (lead, waited, replies) -> {
+          if (!tails.tryAcquire()) {
+            throw new FreshetException(
+                ErrorCode.LIMIT_EXCEEDED,
+                "the pipeline already serves " + MAX_TAILS + " tails",
+                "End one, or give the view KEEP DELTAS and read that table.");
+          }
+          try (Tail tail = lead.tail(view)) {
+            List<String> columns = tail.columns().stream().map(Column::name).toList();
+            replies.send(Reports.tailed(view, columns).toString());
+            while (replies.isOpen()) {
+              replies.flush();
+              tail.poll(delta -> replies.send(Reports.delta(columns, delta).toString()));
+            }
+          } finally {
+            tails.release();
+          }
+        });
   }
 
-  private Pipeline started() throws InterruptedException, ExecutionException {
-    return pipeline.get();
-  }
-
-  private Pipeline started(Duration patience) throws InterruptedException, ExecutionException {
-    try {
-      return pipeline.get(patience.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (TimeoutException e) {
-      throw new FreshetException(
-          ErrorCode.PIPELINE_UNREACHABLE,
-          "the pipeline is still starting",
-          "See the output of `freshet run`.",
-          e);
-    }
+  private static Work reporting(Report report) {
+    return new Work(
+        Optional.empty(), (lead, waited, replies) -> replies.send(report.of(lead).toString()));
   }
 }

@@ -2,7 +2,7 @@ package io.freshet.app.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.freshet.core.call.Replies;
 import io.freshet.pipeline.stage.Outcomes;
 import io.javalin.http.Context;
 import java.io.IOException;
@@ -17,7 +17,7 @@ import java.util.concurrent.TimeoutException;
  * An answer that is sent a line of JSON at a time. An empty line each second tells the caller that
  * the pipeline lives, keeps proxies from cutting the call, and tells us when the caller has gone.
  */
-final class Lines {
+final class Lines implements Replies {
   static final String CONTENT_TYPE = "application/x-ndjson";
 
   private final OutputStream out;
@@ -28,8 +28,8 @@ final class Lines {
     out = request.res().getOutputStream();
   }
 
-  /** Whether the caller is still there. */
-  boolean isOpen() {
+  @Override
+  public boolean isOpen() {
     return open;
   }
 
@@ -51,11 +51,13 @@ final class Lines {
     }
   }
 
-  void send(JsonNode line) {
-    write(line.toString());
+  @Override
+  public void send(String line) {
+    write(line);
   }
 
-  synchronized void flush() {
+  @Override
+  public synchronized void flush() {
     try {
       if (open) {
         out.flush();

@@ -7,8 +7,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.refresh.Group;
+import io.freshet.core.source.Retention;
 import io.freshet.pipeline.lifecycle.ViewChanges;
 import io.freshet.pipeline.logs.LogStatus;
+import io.freshet.pipeline.peers.Member;
+import io.freshet.pipeline.peers.Role;
 import io.freshet.pipeline.status.Status;
 import io.freshet.pipeline.tail.Tail;
 import io.freshet.pipeline.upkeep.Destruction;
@@ -63,6 +66,10 @@ public final class Reports {
       report.putObject("load").put("rows", load.rows()).put("expected_rows", load.expectedRows());
     }
     status.retries().forEach(report.putArray("retries")::add);
+    report.set(
+        "source", Optional.ofNullable(status.retention()).map(Reports::retention).orElse(null));
+    report.setAll(list("targets", status.targets(), Reports::target));
+    report.setAll(list("processes", status.processes(), Reports::process));
     return logs == null ? report.putNull("logs") : report.setAll(logs(logs));
   }
 
@@ -99,8 +106,8 @@ public final class Reports {
     return report.setAll(steps(steps));
   }
 
-  static ObjectNode verdicts(List<Verdict> verdicts) {
-    return list("views", verdicts, Reports::verdict);
+  static ObjectNode verdicts(List<Verdict.In> verdicts) {
+    return list("views", verdicts, found -> verdict(found.verdict()).put("target", found.target()));
   }
 
   static ObjectNode tailed(String view, List<String> columns) {
@@ -144,6 +151,28 @@ public final class Reports {
         .put("next_refresh", Objects.toString(view.nextRefresh(), null))
         .put("failures", view.failures())
         .put("error", view.error());
+  }
+
+  private static ObjectNode retention(Retention retention) {
+    ObjectNode entry =
+        object()
+            .put("held_bytes", retention.heldBytes())
+            .put("limit_bytes", retention.limitBytes());
+    retention.warnings().forEach(entry.putArray("warnings")::add);
+    return entry;
+  }
+
+  private static ObjectNode target(Status.OfTarget target) {
+    ObjectNode entry = object().put("target", target.label()).setAll(views(target.views()));
+    target.retries().forEach(entry.putArray("retries")::add);
+    return entry;
+  }
+
+  private static ObjectNode process(Member member) {
+    ObjectNode entry = object().put("process", member.name());
+    member.roles().stream().map(Role::label).forEach(entry.putArray("roles")::add);
+    member.active().stream().map(Role::label).forEach(entry.putArray("active")::add);
+    return entry.put("tasks", member.tasks()).put("standby_tasks", member.standbyTasks());
   }
 
   private static ObjectNode log(LogStatus log) {
@@ -211,6 +240,7 @@ public final class Reports {
             .put("outcome", finding.outcome().label())
             .put("detail", finding.detail());
     finding.warnings().forEach(entry.putArray("warnings")::add);
+    finding.needs().forEach(entry.putArray("needs")::add);
     return entry.setAll(list("faults", finding.faults(), Reports::fault));
   }
 

@@ -8,12 +8,28 @@ public enum Setting {
   SOURCE(
       "URL",
       null,
-      "The database whose changes are captured:%npostgresql://user:password@host:port/database"),
-  TARGET("URL", null, "The database that holds the views' tables. Default: the source."),
+      "The database whose changes are captured:%npostgresql://user:password@host:port/database, or mysql://, mariadb://"),
+  TARGET(
+      "URL",
+      null,
+      "A database that holds the views' tables: as the source, or duckdb:FILE or sqlite:FILE. May repeat. Default: the source."),
+  REPLICATE("PATTERN", null, "Tables to copy as they are, such as public.*. May repeat."),
+  EXCLUDE_COLUMNS(
+      "PATTERN", null, "Columns to keep out of Kafka, such as users.password. May repeat."),
   KAFKA("HOST:PORT", null, "Your Kafka cluster. Default: a broker inside this process."),
+  REPLICATION_FACTOR(
+      "N",
+      null,
+      "The replicas of each topic in your cluster. Default: 3, or as many as it has brokers."),
   DATA_DIR("DIR", "freshet-data", "Where RocksDB and the embedded broker keep their files."),
   NAME("NAME", "freshet", "The prefix of the slot, the publication and the topics."),
   PARTITIONS("N", "1", "The number of parallel tasks of the topology, from 1 to 64."),
+  ROLE("ROLES", "capture,compute,sink", "What this process does. Fewer need --kafka."),
+  STANDBYS("N", "0", "How many further compute processes keep each task's state warm."),
+  MEMORY("SIZE", "512MiB", "What RocksDB and the buffers of rows may take together."),
+  LOAD_RATE(
+      "N", null, "How many rows a second a load may read from the source. Default: any number."),
+  ON_GAP("ACTION", "reload", "What to do when changes have been lost: reload or stop."),
   PREPARE_SOURCE(
       null,
       "false",
@@ -26,9 +42,7 @@ public enum Setting {
   HTTP_TOKEN(
       "TOKEN",
       null,
-      "What callers of the API must present. Required unless --http is on loopback."),
-  ROLE("ROLES", null, "What this process does. This release takes only capture,compute,sink."),
-  REPLICATE("PATTERN", null, "Not available in this release.");
+      "What callers of the API must present. Required unless --http is on loopback.");
 
   private final @Nullable String label;
   private final @Nullable String fallback;

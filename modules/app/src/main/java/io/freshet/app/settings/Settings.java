@@ -1,20 +1,23 @@
 package io.freshet.app.settings;
 
+import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.value.Dialect;
+import io.freshet.pipeline.KafkaSettings;
 import io.freshet.pipeline.PipelineSettings;
+import io.freshet.pipeline.peers.Role;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,10 +26,14 @@ import org.slf4j.LoggerFactory;
 /** The settings of one command. A flag beats an environment variable, which beats the file. */
 public final class Settings {
   private static final Logger LOG = LoggerFactory.getLogger(Settings.class);
-  private static final Set<String> ROLES = Set.of("capture", "compute", "sink");
+
   private static final Path DEFAULT_FILE = Path.of("freshet.yaml");
   private static final int MAX_PARTITIONS = 64;
   private static final int MAX_REFRESHES = 64;
+  private static final int MAX_TARGETS = 16;
+  private static final int MAX_COPIES = 9;
+  private static final int MAX_LOAD_RATE = 999_999_999;
+  private static final long LEAST_MEMORY = 128L << 20;
 
   /** A server counts its timeout in 31 bits of milliseconds. */
   private static final Duration MAX_REFRESH_TIMEOUT = Duration.ofHours(500);
@@ -49,40 +56,63 @@ public final class Settings {
     if (config != null || Files.exists(DEFAULT_FILE)) {
       file.read();
     }
-    refuseLaterReleases();
   }
 
   public PipelineSettings pipeline() {
     DatabaseUrl source = source();
-    String kafka = kafka().orElse(null);
-    if (kafka == null && file.hasKafkaProperties()) {
+    KafkaSettings kafka = kafka();
+    if (kafka.address() == null && file.hasKafkaProperties()) {
       LOG.warn(
           "The properties under kafka: are not used, since neither --kafka nor bootstrap.servers names a cluster.");
     }
     return new PipelineSettings(
         name(),
         source,
-        target(),
+        targets(),
+        replicated(),
+        excluded(),
         kafka,
-        kafkaProperties(),
         dataDirectory(),
+        roles(),
         partitions(),
+        count(Setting.STANDBYS, "standbys", 0, MAX_COPIES),
         prepareSource(),
+        stopsAtGap(),
         bounds());
+  }
+
+  public List<String> replicated() {
+    return findAll(Setting.REPLICATE).stream().map(Given::value).toList();
+  }
+
+  public List<String> excluded() {
+    return findAll(Setting.EXCLUDE_COLUMNS).stream().map(Given::value).toList();
+  }
+
+  /** That of the source's queries. */
+  public Dialect dialect() {
+    return Connector.serving(source()).dialect();
   }
 
   public DatabaseUrl source() {
     return new DatabaseUrl(require(Setting.SOURCE).value());
   }
 
-  /** Empty for the embedded broker. */
-  public Optional<String> kafka() {
-    return Optional.ofNullable(find(Setting.KAFKA)).map(Given::value);
-  }
-
-  /** They are meant for the user's cluster, and could lock us out of our own broker. */
-  public Map<String, String> kafkaProperties() {
-    return kafka().isEmpty() ? Map.of() : file.kafkaProperties();
+  /**
+   * The clients' properties are meant for the user's cluster, and could lock us out of our own
+   * broker.
+   */
+  public KafkaSettings kafka() {
+    Given address = find(Setting.KAFKA);
+    return address == null
+        ? new KafkaSettings(null, Map.of(), null, file.topicProperties())
+        : new KafkaSettings(
+            address.value(),
+            file.kafkaProperties(),
+            isGiven(Setting.REPLICATION_FACTOR)
+                ? count(Setting.REPLICATION_FACTOR, "replicas", 1, MAX_COPIES)
+                : null,
+            file.topicProperties());
   }
 
   public boolean prepareSource() {
@@ -100,14 +130,15 @@ public final class Settings {
   }
 
   public int partitions() {
-    return count(Setting.PARTITIONS, "partitions", MAX_PARTITIONS);
+    return count(Setting.PARTITIONS, "partitions", 1, MAX_PARTITIONS);
   }
 
   public PipelineSettings.Bounds bounds() {
     Given timeout = require(Setting.REFRESH_TIMEOUT);
     Given size = require(Setting.MAX_LOG_SIZE);
+    Given memory = require(Setting.MEMORY);
     return new PipelineSettings.Bounds(
-        count(Setting.MAX_REFRESHES, "refreshes", MAX_REFRESHES),
+        count(Setting.MAX_REFRESHES, "refreshes", 1, MAX_REFRESHES),
         Amounts.time(timeout.value())
             .filter(time -> !time.isZero() && time.compareTo(MAX_REFRESH_TIMEOUT) <= 0)
             .orElseThrow(
@@ -117,7 +148,14 @@ public final class Settings {
                         "Give one such as 90s, 5m or 1h.")),
         Amounts.bytes(size.value())
             .filter(bytes -> bytes > 0)
-            .orElseThrow(() -> size.wrong("is not a size", "Give one such as 512MiB or 10GiB.")));
+            .orElseThrow(() -> size.wrong("is not a size", "Give one such as 512MiB or 10GiB.")),
+        Amounts.bytes(memory.value())
+            .filter(bytes -> bytes >= LEAST_MEMORY)
+            .orElseThrow(
+                () ->
+                    memory.wrong(
+                        "is not a size of 128MiB or more", "Give one such as 512MiB or 4GiB.")),
+        isGiven(Setting.LOAD_RATE) ? count(Setting.LOAD_RATE, "rows", 1, MAX_LOAD_RATE) : 0);
   }
 
   public HttpAddress http() {
@@ -140,11 +178,12 @@ public final class Settings {
     return find(setting) != null;
   }
 
-  private int count(Setting setting, String things, int most) {
+  private int count(Setting setting, String things, int least, int most) {
     Given given = require(setting);
-    int count = given.value().matches("\\d{1,3}") ? Integer.parseInt(given.value()) : 0;
-    if (count < 1 || count > most) {
-      throw given.wrong("is not a number of " + things, "Give a number from 1 to " + most + ".");
+    int count = given.value().matches("\\d{1,9}") ? Integer.parseInt(given.value()) : -1;
+    if (count < least || count > most) {
+      throw given.wrong(
+          "is not a number of " + things, "Give a number from " + least + " to " + most + ".");
     }
     return count;
   }
@@ -161,45 +200,55 @@ public final class Settings {
         : Path.of(path);
   }
 
-  public DatabaseUrl target() {
+  public List<DatabaseUrl> targets() {
     List<Given> targets = findAll(Setting.TARGET);
-    if (targets.size() > 1) {
+    if (targets.size() > MAX_TARGETS) {
       throw targets
-          .get(1)
+          .get(MAX_TARGETS)
           .wrong(
-              "names a second target, which is not available in this release",
-              "Run one pipeline for each target, each with its own --name, --data-dir and --http.");
+              "names more than " + MAX_TARGETS + " targets",
+              "Divide them among pipelines, each with its own --name.");
     }
-    return targets.stream()
-        .findFirst()
-        .map(target -> new DatabaseUrl(target.value()))
-        .orElseGet(this::source);
+    return targets.isEmpty()
+        ? List.of(source())
+        : targets.stream().map(target -> new DatabaseUrl(target.value())).toList();
   }
 
-  private void refuseLaterReleases() {
-    List<Given> patterns = findAll(Setting.REPLICATE);
-    if (!patterns.isEmpty()) {
-      throw patterns
-          .get(0)
-          .wrong(
-              "is not available in this release",
-              "Write a view for each table: CREATE MATERIALIZED VIEW name AS SELECT * FROM table;");
+  public Set<Role> roles() {
+    Set<Role> roles = EnumSet.noneOf(Role.class);
+    List<Given> all = findAll(Setting.ROLE);
+    for (Given given : all) {
+      for (String word : given.value().split(",", -1)) {
+        roles.add(
+            Stream.of(Role.values())
+                .filter(role -> role.label().equalsIgnoreCase(word.strip()))
+                .findAny()
+                .orElseThrow(
+                    () ->
+                        given.wrong(
+                            "names a role other than capture, compute and sink",
+                            "Give one or more of these, with commas between.")));
+      }
     }
-    List<Given> roles = findAll(Setting.ROLE);
-    Set<String> named =
-        roles.stream()
-            .flatMap(given -> Stream.of(given.value().split(",", -1)))
-            .map(role -> role.strip().toLowerCase(Locale.ROOT))
-            .collect(Collectors.toSet());
-    if (!roles.isEmpty() && !named.equals(ROLES)) {
-      throw roles
-          .get(0)
-          .wrong(
-              ROLES.containsAll(named)
-                  ? "leaves out a role, which is not available in this release"
-                  : "names a role other than capture, compute and sink",
-              "Leave it out, or give capture,compute,sink: one process does all three.");
+    if (all.isEmpty()) {
+      return EnumSet.allOf(Role.class);
     }
+    if (roles.size() < Role.values().length && !isGiven(Setting.KAFKA)) {
+      throw all.get(0)
+          .wrong(
+              "leaves out a role, but no other process can reach the embedded broker",
+              "Give every process the same cluster with --kafka.");
+    }
+    return roles;
+  }
+
+  private boolean stopsAtGap() {
+    Given given = require(Setting.ON_GAP);
+    return switch (given.value().toLowerCase(Locale.ROOT)) {
+      case "reload" -> false;
+      case "stop" -> true;
+      default -> throw given.wrong("is neither reload nor stop", "Give one of these.");
+    };
   }
 
   private static boolean truth(Given given) {

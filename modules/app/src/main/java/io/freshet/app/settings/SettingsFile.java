@@ -13,10 +13,9 @@ import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -45,12 +45,14 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  */
 final class SettingsFile {
   private static final int MAX_BYTES = 1 << 20;
+  private static final String TOPICS = "topics";
   private static final String KAFKA_ADDRESS = "bootstrap.servers";
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
 
   private final Path path;
   private final Map<String, String> environment;
   private final Map<Setting, List<Node>> values = new EnumMap<>(Setting.class);
+  private final Map<String, Node> topicProperties = new LinkedHashMap<>();
   private final Map<String, Node> kafkaProperties = new LinkedHashMap<>();
 
   SettingsFile(Path path, Map<String, String> environment) {
@@ -69,9 +71,11 @@ final class SettingsFile {
   }
 
   Map<String, String> kafkaProperties() {
-    Map<String, String> expanded = new LinkedHashMap<>();
-    kafkaProperties.forEach((key, value) -> expanded.put(key, text(value)));
-    return expanded;
+    return expand(kafkaProperties);
+  }
+
+  Map<String, String> topicProperties() {
+    return expand(topicProperties);
   }
 
   void read() {
@@ -85,13 +89,18 @@ final class SettingsFile {
           "the file is not a list of settings",
           "Write one setting a line, as in `name: shop`.");
     }
-    Set<Setting> seen = EnumSet.noneOf(Setting.class);
+    Set<String> seen = new HashSet<>();
     for (NodeTuple entry : mapping.getValue()) {
-      Setting setting = setting(entry.getKeyNode());
+      String key = key(entry.getKeyNode());
       Node value = entry.getValueNode();
-      if (!seen.add(setting)) {
-        throw wrong(entry.getKeyNode(), setting.key() + " is set twice", "Keep one of the two.");
+      if (!seen.add(key)) {
+        throw wrong(entry.getKeyNode(), key + " is set twice", "Keep one of the two.");
       }
+      if (key.equals(TOPICS)) {
+        readTopics(value);
+        continue;
+      }
+      Setting setting = Setting.valueOf(key.toUpperCase(Locale.ROOT));
       if (setting == Setting.KAFKA && value instanceof MappingNode properties) {
         readKafka(properties);
       } else if (value instanceof SequenceNode list) {
@@ -113,18 +122,36 @@ final class SettingsFile {
     }
   }
 
-  private Setting setting(Node keyNode) {
+  private void readTopics(Node value) {
+    if (!(value instanceof MappingNode properties)) {
+      throw wrong(
+          value,
+          "topics is not a list of properties",
+          "Indent one a line, as in `segment.bytes: 134217728`.");
+    }
+    properties
+        .getValue()
+        .forEach(entry -> topicProperties.put(text(entry.getKeyNode()), entry.getValueNode()));
+  }
+
+  private Map<String, String> expand(Map<String, Node> properties) {
+    Map<String, String> expanded = new LinkedHashMap<>();
+    properties.forEach((key, value) -> expanded.put(key, text(value)));
+    return expanded;
+  }
+
+  private String key(Node keyNode) {
     String written = keyNode instanceof ScalarNode scalar ? scalar.getValue() : "";
     String key = written.strip().toLowerCase(Locale.ROOT).replace('-', '_');
     LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
-    Setting nearest =
-        Collections.min(
-            List.of(Setting.values()),
-            Comparator.comparing(setting -> distance.apply(setting.key(), key)));
-    if (!nearest.key().equals(key)) {
+    String nearest =
+        Stream.concat(Stream.of(Setting.values()).map(Setting::key), Stream.of(TOPICS))
+            .min(Comparator.comparing(known -> distance.apply(known, key)))
+            .orElseThrow();
+    if (!nearest.equals(key)) {
       // A line that lacks the blank after its colon is all one key, perhaps with a password in it.
       String word = written.replaceFirst("(?s)[^\\w.-].*", "...");
-      throw wrong(keyNode, "there is no setting " + word, "Did you mean " + nearest.key() + "?");
+      throw wrong(keyNode, "there is no setting " + word, "Did you mean " + nearest + "?");
     }
     return nearest;
   }

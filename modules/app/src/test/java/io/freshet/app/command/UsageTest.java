@@ -86,15 +86,9 @@ class UsageTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "--role sink",
-        "--role capture --role sink",
-        "--replicate public.*",
-        "--target a --target b"
-      })
-  void aFlagOfALaterReleaseIsRefusedAsSuch(String flags) {
+  @ValueSource(strings = {"--role sink", "--role capture --role sink"})
+  void splitRolesNeedACluster(String flags) {
     Outcome.of(("run --source x " + flags).split(" ", -1))
-        .failed(ErrorCode.BAD_SETTING, flags.split(" ", 2)[0], "not available in this release");
+        .failed(ErrorCode.BAD_SETTING, "--role", "--kafka");
   }
 }

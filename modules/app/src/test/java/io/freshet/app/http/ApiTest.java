@@ -51,13 +51,12 @@ class ApiTest {
 
   @Test
   void aRequestMustFitItsLimits() throws Exception {
-    assertThat(refusal("apply", new byte[Arguments.MAX_BODY_BYTES + 1]))
+    assertThat(refusal("apply", new byte[Call.MAX_BODY_BYTES + 1]))
         .contains("LIMIT_EXCEEDED", "16 MiB");
     assertThat(refusal("apply", new byte[] {(byte) 0xff})).contains("not UTF-8");
-    Outcome.of("drop", "v".repeat(Arguments.MAX_HEAD_BYTES), "--http", address)
+    Outcome.of("drop", "v".repeat(Call.MAX_HEAD_BYTES), "--http", address)
         .failed(ErrorCode.LIMIT_EXCEEDED, "64 KiB");
-    Outcome.of(
-            "wait", "v".repeat(Arguments.MAX_HEAD_BYTES / 2), "--timeout", "0", "--http", address)
+    Outcome.of("wait", "v".repeat(Call.MAX_HEAD_BYTES / 2), "--timeout", "0", "--http", address)
         .failed(ErrorCode.PIPELINE_UNREACHABLE, "still starting");
   }
 

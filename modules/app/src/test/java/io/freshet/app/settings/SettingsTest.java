@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.pipeline.PipelineSettings;
+import io.freshet.pipeline.peers.Role;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -43,17 +44,20 @@ class SettingsTest {
 
   @Test
   void theTargetIsTheSourceUnlessOneIsGiven() throws IOException {
-    assertThat(read("target:").pipeline().target().secretText()).isEqualTo("postgresql:shop");
-    assertThat(read("target: [postgresql:other]").pipeline().target().secretText())
+    assertThat(read("target:").pipeline().targets().get(0).secretText())
+        .isEqualTo("postgresql:shop");
+    assertThat(read("target: [postgresql:other]").pipeline().targets().get(0).secretText())
         .isEqualTo("postgresql:other");
   }
 
   @Test
   void boundsHaveDefaultsAndTakeUnits() throws IOException {
     assertThat(read("").bounds())
-        .isEqualTo(new PipelineSettings.Bounds(4, Duration.ofHours(1), 10L << 30));
-    assertThat(read("max_refreshes: 1\nrefresh_timeout: 1.5m\nmax_log_size: 0.5 MiB").bounds())
-        .isEqualTo(new PipelineSettings.Bounds(1, Duration.ofSeconds(90), 1 << 19));
+        .isEqualTo(new PipelineSettings.Bounds(4, Duration.ofHours(1), 10L << 30, 512 << 20, 0));
+    assertThat(
+            read("max_refreshes: 1\nrefresh_timeout: 1.5m\nmax_log_size: 0.5 MiB\nmemory: 1GiB\nload_rate: 5000")
+                .bounds())
+        .isEqualTo(new PipelineSettings.Bounds(1, Duration.ofSeconds(90), 1 << 19, 1 << 30, 5000));
   }
 
   @Test
@@ -78,18 +82,18 @@ class SettingsTest {
     String file =
         "kafka:\n  bootstrap.servers: a:1,b:2\n  ssl.key.password: ${KEY}\n  linger.ms: 010\n";
     PipelineSettings settings = read(file).pipeline();
-    assertThat(settings.kafka()).isEqualTo("a:1,b:2");
-    assertThat(settings.kafkaProperties())
+    assertThat(settings.kafka().address()).isEqualTo("a:1,b:2");
+    assertThat(settings.kafka().properties())
         .containsOnly(entry("ssl.key.password", "010"), entry("linger.ms", "010"));
 
     flags.put(Setting.KAFKA, List.of("c:3"));
-    assertThat(read(file).pipeline().kafka()).isEqualTo("c:3");
-    assertThat(read(file).pipeline().kafkaProperties()).hasSize(2);
+    assertThat(read(file).pipeline().kafka().address()).isEqualTo("c:3");
+    assertThat(read(file).pipeline().kafka().properties()).hasSize(2);
   }
 
   @Test
   void theEmbeddedBrokerIsNotGivenAClustersProperties() throws IOException {
-    assertThat(read("kafka:\n  security.protocol: SSL").pipeline().kafkaProperties()).isEmpty();
+    assertThat(read("kafka:\n  security.protocol: SSL").pipeline().kafka().properties()).isEmpty();
   }
 
   @ParameterizedTest
@@ -106,8 +110,22 @@ class SettingsTest {
         (marked ? "\uFEFF" : "") + "Data-Dir: data\r\nprepare_source: Yes\r\ntarget: données\r\n";
     PipelineSettings settings = read(text.getBytes(Charset.forName(charset))).pipeline();
     assertThat(settings.dataDirectory()).hasToString("data");
-    assertThat(settings.target().secretText()).isEqualTo("données");
+    assertThat(settings.targets().get(0).secretText()).isEqualTo("données");
     assertThat(settings.prepareSource()).isTrue();
+  }
+
+  @Test
+  void listsAndTopicPropertiesAreRead() throws IOException {
+    PipelineSettings settings =
+        read("target: [a, b]\nreplicate: public.*\nexclude_columns: [t.a, t.b]\nkafka: a:1\nrole: sink\ntopics:\n  segment.ms: 5")
+            .pipeline();
+    assertThat(settings.targets()).hasSize(2);
+    assertThat(settings.replicated()).containsExactly("public.*");
+    assertThat(settings.excluded()).containsExactly("t.a", "t.b");
+    assertThat(settings.roles()).containsExactly(Role.SINK);
+    assertThat(settings.kafka().topicProperties()).containsOnly(entry("segment.ms", "5"));
+    assertThatThrownBy(() -> read("topics:\n  retention.ms: 5").pipeline())
+        .hasMessageContaining("decides what a topic keeps");
   }
 
   @Test
@@ -145,10 +163,13 @@ class SettingsTest {
         "target=postgresql://me:hunter2@db/shop: x|there is no setting target...",
         "name: a\\ntarget: \"postgresql://me:hunter2@db/shop|:2 is not valid YAML",
         "http_token: hunter2 too|cannot go in an HTTP header",
-        "role: sink|:1: role leaves out a role, which is not available in this release",
+        "role: sink|:1: role leaves out a role, but no other process can reach",
         "role: cook|other than capture, compute and sink",
-        "replicate: public.*|:1: replicate is not available in this release",
-        "target:\\n  - a\\n  - b|:3: target names a second target, which is not available in this release",
+        "memory: 64MiB|128MiB or more",
+        "on_gap: shrug|neither reload nor stop",
+        "load_rate: 0|is not a number of rows",
+        "topics: 3|:1: topics is not a list of properties",
+        "kafka: a:1\\nreplication_factor: 0|:2: replication_factor is not a number",
       })
   void aWrongFileIsRefusedWithItsLineAndWithoutItsSecrets(String file, String words) {
     FreshetException error =

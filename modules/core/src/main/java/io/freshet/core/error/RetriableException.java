@@ -7,4 +7,11 @@ public final class RetriableException extends FreshetException {
   public RetriableException(ErrorCode code, String message, String fix, @Nullable Throwable cause) {
     super(code, message, fix, cause);
   }
+
+  /** Any fault, as one that is to be tried again. */
+  public static RetriableException of(FreshetException fault) {
+    return fault instanceof RetriableException already
+        ? already
+        : new RetriableException(fault.code(), fault.getMessage(), fault.fix(), fault);
+  }
 }

@@ -6,4 +6,7 @@ package io.freshet.core.target;
  *
  * @param reason why it was started, for the history
  */
-public record Generation(long id, ViewTable table, String reason) {}
+public record Generation(long id, ViewTable table, String reason) {
+  /** The reason of one that follows a migration or a gap, and that nobody asked for. */
+  public static final String TABLE_RELOADED = "table reloaded";
+}

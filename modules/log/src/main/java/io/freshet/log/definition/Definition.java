@@ -43,6 +43,23 @@ public record Definition(
         Map.of());
   }
 
+  /** The same, with operators for so many partitions. A new layout takes an id. */
+  public Definition dividedInto(int partitions) {
+    return partitions == layout.partitions()
+        ? this
+        : new Definition(
+            pipelineId,
+            incarnation,
+            new Layout(lastId + 1, partitions),
+            lastId + 1,
+            tables,
+            watched,
+            groups,
+            generations,
+            views,
+            topicIds);
+  }
+
   /** The same, with what it was made from and what it is kept in. */
   public Definition with(StoredViews file, Map<String, String> ids) {
     return new Definition(
@@ -77,7 +94,7 @@ public record Definition(
   public List<Table> streamed() {
     Map<TableName, Table> byName = new LinkedHashMap<>();
     watched.forEach(watch -> byName.put(watch.table().name(), watch.table()));
-    tables.forEach(mirrored -> byName.put(mirrored.table().name(), mirrored.table()));
+    tables.forEach(mirrored -> byName.put(mirrored.table().name(), mirrored.streamed()));
     return List.copyOf(byName.values());
   }
 

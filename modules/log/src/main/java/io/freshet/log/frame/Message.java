@@ -119,12 +119,8 @@ public sealed interface Message {
 
   // The readers topic, of which only the last message counts.
 
-  /**
-   * Who reads the groups' logs.
-   *
-   * @param instance the data directory that ran the topology last
-   */
-  record Readers(String instance, List<Reader> readers) implements Message {}
+  /** Who reads the groups' logs. */
+  record Readers(List<Reader> readers) implements Message {}
 
   /**
    * One target's place in one group's log.

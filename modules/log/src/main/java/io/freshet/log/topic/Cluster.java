@@ -9,7 +9,11 @@ import org.apache.kafka.clients.CommonClientConfigs;
  *
  * @param properties the user's own, for every client; they may hold secrets
  */
-public record Cluster(String address, Map<String, String> properties) {
+public record Cluster(String address, Map<String, String> properties, TopicSettings topics) {
+  public Cluster(String address, Map<String, String> properties) {
+    this(address, properties, TopicSettings.DEFAULT);
+  }
+
   /**
    * A client's settings: the tuning, which the user's properties beat, then what it cannot do
    * without.

@@ -18,6 +18,7 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads the committed frames of a topic that has one partition and one writer. */
@@ -27,7 +28,17 @@ public final class FrameReader implements AutoCloseable {
     public List<Message> messages() {
       return Frames.decode(bytes.array());
     }
+
+    /** The complete refresh that it ends, if it ends one. */
+    public Optional<Message.Run> run() {
+      return messages().stream()
+          .filter(Message.Run.class::isInstance)
+          .map(Message.Run.class::cast)
+          .findAny();
+    }
   }
+
+  private static final Duration SILENCE = Duration.ofSeconds(30);
 
   private final Cluster cluster;
   private final TopicPartition partition;
@@ -40,7 +51,13 @@ public final class FrameReader implements AutoCloseable {
     Map<String, Object> settings =
         cluster.clientSettings(
             // A request waits behind the fetch before it, so a seek costs up to this long.
-            Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100),
+            Map.of(
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                100,
+                ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG,
+                5_000,
+                ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                15_000),
             Map.of(
                 ConsumerConfig.ISOLATION_LEVEL_CONFIG,
                 "read_committed",
@@ -110,10 +127,17 @@ public final class FrameReader implements AutoCloseable {
   /** Hands over the frames that lie between two offsets. */
   public void read(long from, long to, Consumer<Frame> frames) {
     seek(from);
-    while (position() < to) {
+    for (long at = from, since = System.nanoTime(); at < to; ) {
       poll(Duration.ofMillis(20)).stream()
           .filter(frame -> frame.nextOffset() <= to)
           .forEach(frames);
+      if (position() > at) {
+        at = position();
+        since = System.nanoTime();
+      } else if (System.nanoTime() - since > SILENCE.toNanos()) {
+        throw KafkaFaults.translate(
+            cluster, new TimeoutException("no more of " + partition.topic() + " comes"));
+      }
     }
   }
 

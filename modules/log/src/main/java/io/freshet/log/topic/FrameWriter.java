@@ -29,7 +29,12 @@ public final class FrameWriter implements AutoCloseable {
     this.cluster = cluster;
     Map<String, Object> settings =
         cluster.clientSettings(
-            Map.of(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4"),
+            // A broker that has fallen silent is given up on soon, for the new leader.
+            Map.of(
+                ProducerConfig.COMPRESSION_TYPE_CONFIG,
+                "lz4",
+                ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG,
+                10_000),
             Map.of(
                 ProducerConfig.TRANSACTIONAL_ID_CONFIG,
                 transactionalId,

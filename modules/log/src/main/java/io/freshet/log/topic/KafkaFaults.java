@@ -20,7 +20,7 @@ public final class KafkaFaults {
   private KafkaFaults() {}
 
   /** Runs a call of a Kafka client, and translates its faults. */
-  static <T> T calling(Cluster cluster, Callable<T> call) {
+  public static <T> T calling(Cluster cluster, Callable<T> call) {
     try {
       return call.call();
     } catch (KafkaException | ExecutionException e) {
@@ -79,8 +79,7 @@ public final class KafkaFaults {
               ? ErrorCode.LOGIN_REFUSED
               : ErrorCode.PRIVILEGE_MISSING,
           "Kafka at " + cluster + " refused us: " + cause.getMessage(),
-          "Check the properties under kafka: in the settings file, and allow that user the topics,"
-              + " groups and transactional ids that start with the pipeline's name.",
+          "Check the properties under kafka: in the settings file, and the ACLs that `freshet doctor` prints.",
           cause);
     }
     if (cause instanceof TimeoutException) {

@@ -1,93 +1,81 @@
 package io.freshet.log.topic;
 
-import io.freshet.core.error.ErrorCode;
-import io.freshet.core.error.FreshetException;
-import io.freshet.log.definition.PlannedGroup;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** Creates and trims a pipeline's topics. */
+/** Finds and deletes a pipeline's topics and groups. */
 public final class TopicAdmin implements AutoCloseable {
   /** Trimming frees whole segments, and a broker that crashed reads the last one again. */
   public static final int SEGMENT_BYTES = 64 << 20;
 
   private static final int FIRST_CONTACT_MILLIS = 10_000;
+  private static final int REQUEST_MILLIS = 5_000;
+  private static final int CALL_MILLIS = 30_000;
 
   private final Cluster cluster;
-  private final Topics topics;
   private final Admin admin;
 
-  public TopicAdmin(Cluster cluster, Topics topics) {
+  public TopicAdmin(Cluster cluster) {
     this.cluster = cluster;
-    this.topics = topics;
     Map<String, Object> settings =
-        cluster.clientSettings(Map.of(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, 20), Map.of());
+        cluster.clientSettings(
+            Map.of(
+                AdminClientConfig.RETRY_BACKOFF_MS_CONFIG,
+                20,
+                AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG,
+                REQUEST_MILLIS,
+                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                CALL_MILLIS),
+            Map.of());
     this.admin = KafkaFaults.calling(cluster, () -> Admin.create(settings));
   }
 
-  /** Creates the topics that are missing. They lose nothing by age or size, only by trimming. */
-  public void create() {
-    Map<String, Integer> wanted = new TreeMap<>(Map.of(topics.changes(), 1, topics.resume(), 1));
-    if (topics.partitions() > 1) {
-      wanted.put(topics.exchange(), topics.partitions());
-    }
-    wanted.put(topics.definitions(), 1);
-    wanted.put(topics.readers(), 1);
-    wanted.put(topics.deltas(PlannedGroup.DEFAULT_ID), 1);
-    Set<String> existing = existing();
-    create(wanted, existing);
-    if (topologyOffset().isEmpty()) {
-      commitFirstOffsets();
-    }
+  public Provision provision() {
+    return new Provision(cluster, admin, this);
   }
 
-  /** Throws what {@link #create} would throw as things stand. Changes nothing. */
-  public void check() {
-    Set<String> existing = existing();
-    if (!existing.contains(topics.changes())) {
-      NewTopic first = new NewTopic(topics.changes(), Optional.of(1), Optional.empty());
-      CreateTopicsOptions onlyAsk = new CreateTopicsOptions().validateOnly(true);
-      KafkaFaults.calling(cluster, () -> admin.createTopics(List.of(first), onlyAsk).all().get());
-    } else if (topologyOffset().isEmpty()) {
-      requireNoChanges();
-    }
+  public TopologyGroup topology(Topics topics) {
+    return new TopologyGroup(cluster, admin, topics);
   }
 
-  /** Creates the logs that these groups lack. */
-  public void createLogs(List<PlannedGroup> groups) {
-    Map<String, Integer> wanted = new TreeMap<>();
-    groups.forEach(group -> wanted.put(topics.log(group), 1));
-    create(wanted, existing());
-  }
-
-  /** The names of the pipeline's topics. */
-  public Set<String> existing() {
+  /** The names of a pipeline's topics, of whichever incarnation. */
+  public Set<String> existing(Topics topics) {
     ListTopicsOptions quickly = new ListTopicsOptions().timeoutMs(FIRST_CONTACT_MILLIS);
     return KafkaFaults.calling(cluster, () -> admin.listTopics(quickly).names().get()).stream()
         .filter(topics::owns)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** Kafka's id for each of these topics that exists. One that is made again has another. */
+  public Map<String, String> ids(Collection<String> names) {
+    Map<String, String> ids = new TreeMap<>();
+    describe(names).forEach((name, topic) -> ids.put(name, topic.topicId().toString()));
+    return ids;
+  }
+
+  /** Those of the topics that no longer have these ids. */
+  public Set<String> lost(Map<String, String> ids) {
+    Map<String, String> now = ids(ids.keySet());
+    return ids.keySet().stream()
+        .filter(name -> !Objects.equals(ids.get(name), now.get(name)))
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
@@ -95,9 +83,8 @@ public final class TopicAdmin implements AutoCloseable {
     KafkaFaults.calling(cluster, () -> admin.deleteTopics(names).all().get());
   }
 
-  /** Deletes the topology's consumer group, and says whether there was one. */
-  public boolean deleteGroup() {
-    String group = topics.application();
+  /** Deletes a consumer group, and says whether there was one. */
+  public boolean deleteGroup(String group) {
     return KafkaFaults.calling(
         cluster,
         () -> {
@@ -127,91 +114,28 @@ public final class TopicAdmin implements AutoCloseable {
     return KafkaFaults.calling(cluster, () -> Extent.of(admin, names));
   }
 
-  private void create(Map<String, Integer> wanted, Set<String> existing) {
-    wanted.keySet().removeAll(existing);
-    Map<String, String> settings =
-        Map.of(
-            TopicConfig.CLEANUP_POLICY_CONFIG,
-            TopicConfig.CLEANUP_POLICY_DELETE,
-            TopicConfig.RETENTION_MS_CONFIG,
-            "-1",
-            TopicConfig.RETENTION_BYTES_CONFIG,
-            "-1",
-            TopicConfig.SEGMENT_BYTES_CONFIG,
-            String.valueOf(SEGMENT_BYTES));
-    List<NewTopic> missing = new ArrayList<>();
-    wanted.forEach(
-        (name, partitions) ->
-            missing.add(
-                new NewTopic(name, Optional.of(partitions), Optional.empty()).configs(settings)));
-    if (!missing.isEmpty()) {
-      KafkaFaults.calling(cluster, () -> admin.createTopics(missing).all().get());
-    }
-  }
-
-  /**
-   * Sets a new pipeline's topology at the start of its inputs. It never resets an offset by itself,
-   * since that would hide a gap.
-   */
-  private void commitFirstOffsets() {
-    requireNoChanges();
-    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    Stream.of(topics.changes(), topics.resume())
-        .forEach(topic -> offsets.put(new TopicPartition(topic, 0), new OffsetAndMetadata(0)));
-    KafkaFaults.calling(
-        cluster, () -> admin.alterConsumerGroupOffsets(topics.application(), offsets).all().get());
-  }
-
-  private void requireNoChanges() {
-    try (FrameReader changes = new FrameReader(cluster, topics.changes())) {
-      if (changes.endOffset() > 0) {
-        throw new FreshetException(
-            ErrorCode.KAFKA_FAILED,
-            "Kafka no longer has the offsets of the group " + topics.application(),
-            "They expire while Freshet is stopped: raise the brokers' offsets.retention.minutes. Then run `freshet destroy --yes` and start again, which reloads the views.");
-      }
-    }
-  }
-
-  /** The offset up to which the topology has read the changes topic; empty if Kafka has none. */
-  public OptionalLong topologyOffset() {
-    OffsetAndMetadata offset = topologyOffsets().get(new TopicPartition(topics.changes(), 0));
-    return offset == null ? OptionalLong.empty() : OptionalLong.of(offset.offset());
-  }
-
-  /**
-   * Deletes what every reader has read.
-   *
-   * @param bookmarkOffset where capture's last frame starts, which it needs at its next start
-   * @param others for further topics, the offset before which nothing is needed
-   */
-  public void trim(long bookmarkOffset, Map<String, Long> others) {
-    Map<TopicPartition, RecordsToDelete> before = new HashMap<>();
-    topologyOffsets()
-        .forEach(
-            (partition, read) -> {
-              long limit =
-                  partition.topic().equals(topics.changes()) ? bookmarkOffset : Long.MAX_VALUE;
-              before.put(partition, RecordsToDelete.beforeOffset(Math.min(read.offset(), limit)));
-            });
-    others.forEach(
-        (topic, offset) ->
-            before.put(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(offset)));
-    KafkaFaults.calling(cluster, () -> admin.deleteRecords(before).all().get());
-  }
-
   @Override
   public void close() {
     admin.close(Duration.ZERO);
   }
 
-  private Map<TopicPartition, OffsetAndMetadata> topologyOffsets() {
+  Map<String, TopicDescription> describe(Collection<String> names) {
+    DescribeTopicsOptions quickly = new DescribeTopicsOptions().timeoutMs(FIRST_CONTACT_MILLIS);
     return KafkaFaults.calling(
         cluster,
-        () ->
-            admin
-                .listConsumerGroupOffsets(topics.application())
-                .partitionsToOffsetAndMetadata()
-                .get());
+        () -> {
+          Map<String, TopicDescription> found = new HashMap<>();
+          for (Future<TopicDescription> answer :
+              admin.describeTopics(names, quickly).topicNameValues().values()) {
+            try {
+              found.put(answer.get().name(), answer.get());
+            } catch (ExecutionException e) {
+              if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                throw e;
+              }
+            }
+          }
+          return found;
+        });
   }
 }

@@ -11,6 +11,7 @@ import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.FrameReader;
 import io.freshet.log.topic.FrameWriter;
 import io.freshet.log.topic.TopicAdmin;
+import io.freshet.log.topic.TopicSpec;
 import io.freshet.log.topic.Topics;
 import java.io.File;
 import java.io.IOException;
@@ -48,8 +49,8 @@ class EmbeddedBrokerTest {
   void aCommitThatACrashCutShortIsFinishedAtTheNextStart(@TempDir Path directory) throws Exception {
     try (EmbeddedBroker broker = EmbeddedBroker.start(directory)) {
       Cluster cluster = new Cluster(broker.address(), Map.of());
-      try (TopicAdmin admin = new TopicAdmin(cluster, TOPICS)) {
-        admin.create();
+      try (TopicAdmin admin = new TopicAdmin(cluster)) {
+        admin.provision().create(TopicSpec.holding(TOPICS, List.of()));
       }
       leaveOpen(cluster);
     }

@@ -109,7 +109,12 @@ class FramesTest {
                           new Group("g", Method.FAST, Timing.every(Duration.ofHours(1))),
                           List.of(4L))),
                   List.of(GENERATION),
-                  new StoredViews("views.sql", "--", List.of(new ViewName(null, "gone"))),
+                  new StoredViews(
+                      "views.sql",
+                      "--",
+                      List.of(new ViewName(null, "gone")),
+                      List.of("a.*"),
+                      List.of("a.b")),
                   Map.of("topic", "id"))),
           new Message.Load(1, List.of(EVERY_KIND, Row.EMPTY)),
           new Message.Loaded(1),
@@ -135,7 +140,7 @@ class FramesTest {
               COMMIT,
               List.of(new Message.Standing(2, true, "oops"), new Message.Standing(3, false, null))),
           new Message.Run(3, "why", 1_000, Map.of(2L, 40L), true),
-          new Message.Readers("here", List.of(new Message.Reader("topic", "there", 6, 100))));
+          new Message.Readers(List.of(new Message.Reader("topic", "there", 6, 100))));
 
   @Test
   void everyKindOfMessageAndValueComesBackAsItWas() {

@@ -19,11 +19,23 @@ public final class Backlog {
   private long loadedRows;
   private long expectedRows;
   private long bookmarkOffset;
+  private long knownFrom = Long.MAX_VALUE;
   private @Nullable Instant awaitingCutSince;
 
-  /** When the oldest transaction after a position committed, if capture has read one. */
-  public synchronized Optional<Instant> oldestAfter(long position) {
-    return Optional.ofNullable(oldestByPosition.higherEntry(position)).map(Map.Entry::getValue);
+  /**
+   * When the oldest transaction after a position committed, if there is one that capture has read.
+   * Of one that an earlier capture read, only a bound is known.
+   */
+  public synchronized Optional<Instant> oldestAfter(long position, Instant bound) {
+    return position < knownFrom
+        ? Optional.of(bound)
+        : Optional.ofNullable(oldestByPosition.higherEntry(position)).map(Map.Entry::getValue);
+  }
+
+  /** A session begins at a position. Its topic may be a new one. */
+  synchronized void begin(long position) {
+    bookmarkOffset = 0;
+    knownFrom = knownFrom == Long.MAX_VALUE ? position : Math.min(knownFrom, position);
   }
 
   /** Lets go of what the target has. */

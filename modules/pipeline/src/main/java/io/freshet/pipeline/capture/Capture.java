@@ -9,12 +9,12 @@ import io.freshet.core.source.Snapshot;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.PlannedGroup;
 import io.freshet.pipeline.stage.Outcomes;
-import io.freshet.pipeline.stage.Servers;
 import io.freshet.pipeline.stage.Stage;
 import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.ViewSet;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,18 +28,18 @@ public final class Capture implements AutoCloseable {
   private record Request(
       @Nullable ViewSet views, Renewal renewal, CompletableFuture<Definition> done) {}
 
-  private final Servers servers;
-  private final boolean mayAlter;
-  private final Stage stage = new Stage("capture");
+  private final Origin origin;
+  private final Stage stage;
   private final Backlog backlog = new Backlog();
   private final List<Request> requests = new ArrayList<>();
   private volatile Session session;
 
   /** Prepares the source and writes the definition, but does not yet stream. */
-  public Capture(Servers servers, ViewSet views, boolean mayAlter) {
-    this.servers = servers;
-    this.mayAlter = mayAlter;
-    this.session = Session.open(servers, views, Renewal.NONE, mayAlter);
+  public Capture(Origin origin, ViewSet views) {
+    this.origin = origin;
+    this.stage = new Stage("capture", origin.hasRole(), false);
+    this.session = Session.open(origin, views, Renewal.NONE);
+    backlog.begin(position());
   }
 
   public void start(Consumer<Throwable> onFailure) {
@@ -93,6 +93,34 @@ public final class Capture implements AutoCloseable {
     }
   }
 
+  /** As {@link #mark}, but also empty until all is watched that a group watches. */
+  public Optional<Position> markFor(long group, boolean forAll) {
+    Optional<Position> mark = isWatching(group) ? mark(forAll) : Optional.empty();
+    if (mark.isEmpty()) {
+      requireWell();
+    }
+    return mark;
+  }
+
+  /** Throws the fault that is being retried, if there is one. */
+  public void requireWell() {
+    Optional<String> trouble = trouble();
+    if (trouble.isPresent()) {
+      throw new RetriableException(
+          ErrorCode.SOURCE_FAILED, trouble.get(), "Try again once capture works.", null);
+    }
+  }
+
+  /**
+   * Ends the session, even in a write that will never be answered, and has the next start the
+   * pipeline anew.
+   */
+  void startAnew(Loss loss) {
+    Session current = session;
+    origin.gaps().report(loss);
+    current.close();
+  }
+
   /**
    * Takes a cut, and ends an epoch just there in every fast group's log, with the cut's time as the
    * clock. If the session ends first, those logs go past the cut without such an epoch.
@@ -123,12 +151,28 @@ public final class Capture implements AutoCloseable {
     return Collections.disjoint(watchedBy(current, group), current.written().loading());
   }
 
-  /** Whether something that a group watches has changed after a position. */
-  public boolean hasChangedAfter(long group, long position) {
+  /**
+   * For each group that watches something, the position of its last change; the greatest long if
+   * that is not known.
+   */
+  public Map<Long, Long> lastChanges() {
     Session current = session;
     Map<Long, Long> changed = current.written().changed();
-    return watchedBy(current, group).stream()
-        .anyMatch(table -> changed.getOrDefault(table, Long.MAX_VALUE) > position);
+    Map<Long, Long> byGroup = new HashMap<>();
+    current
+        .definition()
+        .groups()
+        .forEach(
+            group ->
+                group
+                    .watched()
+                    .forEach(
+                        table ->
+                            byGroup.merge(
+                                group.id(),
+                                changed.getOrDefault(table, Long.MAX_VALUE),
+                                Math::max)));
+    return byGroup;
   }
 
   /**
@@ -162,7 +206,8 @@ public final class Capture implements AutoCloseable {
       current.run(stage, backlog);
     } catch (RuntimeException fault) {
       // A migration can fail a load or the stream before the catalog check has seen it.
-      if (fault instanceof RetriableException || !session.catalogHasChanged()) {
+      if (fault instanceof RetriableException
+          || (!origin.gaps().isReported(definition()) && !session.catalogHasChanged())) {
         throw fault;
       }
     }
@@ -171,13 +216,13 @@ public final class Capture implements AutoCloseable {
   private void reopen() {
     List<Request> taken = takeRequests();
     ViewSet views = session.views();
-    Renewal renewal = Renewal.ofTables(session.outgoing().misfits());
+    Renewal renewal = session.outgoing().misfits();
     for (Request request : taken) {
       views = Objects.requireNonNullElse(request.views(), views);
       renewal = renewal.and(request.renewal());
     }
     try {
-      install(Session.open(servers, views, renewal, mayAlter));
+      install(Session.open(origin, views, renewal));
       taken.forEach(request -> request.done().complete(definition()));
     } catch (RuntimeException fault) {
       taken.forEach(request -> request.done().completeExceptionally(fault));
@@ -189,8 +234,11 @@ public final class Capture implements AutoCloseable {
   }
 
   private synchronized void install(Session next) {
+    backlog.begin(next.written().position().order());
     session = next;
-    if (!requests.isEmpty()) {
+    if (stage.isStopping()) {
+      next.close();
+    } else if (!requests.isEmpty()) {
       next.outgoing().close();
     }
   }

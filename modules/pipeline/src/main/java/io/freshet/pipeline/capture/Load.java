@@ -34,12 +34,20 @@ final class Load implements AutoCloseable {
   private final Outgoing outgoing;
   private final Backlog backlog;
   private final Pace pace;
+  private final Ration ration;
   private final Thread thread = new Thread(this::run, "freshet-load");
   private volatile @Nullable Cut cut;
   private List<Row> batch = new ArrayList<>();
   private long batchBytes;
 
-  Load(Cuts cuts, List<MirroredTable> tables, Outgoing outgoing, Backlog backlog, Pace pace) {
+  Load(
+      Cuts cuts,
+      List<MirroredTable> tables,
+      Outgoing outgoing,
+      Backlog backlog,
+      Pace pace,
+      Ration ration) {
+    this.ration = ration;
     this.cuts = cuts;
     this.tables = tables;
     this.outgoing = outgoing;
@@ -92,13 +100,14 @@ final class Load implements AutoCloseable {
   private void add(long table, Row row) {
     batch.add(row);
     batchBytes += row.footprint();
-    if (batchBytes >= pace.batchBytes()) {
+    if (batchBytes >= pace.batchBytes() || ration.isFull(batch.size())) {
       flush(table);
     }
   }
 
   private void flush(long table) {
     try {
+      ration.spend(batch.size());
       pace.awaitRoom();
     } catch (InterruptedException e) {
       throw new IllegalStateException("capture has stopped", e);

@@ -12,10 +12,10 @@ import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.WatchedTable;
 import io.freshet.log.frame.Message;
-import io.freshet.log.topic.FrameReader;
 import io.freshet.log.topic.FrameWriter;
+import io.freshet.log.topic.TopicSpec;
 import io.freshet.log.topic.Topics;
-import io.freshet.pipeline.stage.Servers;
+import io.freshet.pipeline.stage.Kafka;
 import io.freshet.pipeline.views.Reconciler;
 import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.ViewSet;
@@ -25,13 +25,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Brings the source and the log in line with the views, before anything is streamed: it publishes
@@ -48,23 +45,19 @@ record Opening(
     Set<TableName> unpublished,
     @Nullable Cut cut) {
 
-  private static final Logger LOG = LoggerFactory.getLogger(Opening.class);
-
   /** Does all of that, with a writer that has fenced older captures. */
-  static Opening perform(
-      Servers servers, FrameWriter writer, ViewSet views, Renewal asked, boolean mayAlter) {
-    Source source = servers.source();
-    Topics topics = servers.topics();
-    Definition last =
-        lastMessage(servers, topics.definitions())
-            .map(message -> ((Message.Define) message).definition())
-            .orElseGet(
-                () -> Definition.blank(UUID.randomUUID().toString(), 0, topics.partitions()));
+  static Opening perform(Origin origin, FrameWriter writer, ViewSet views, Renewal asked) {
+    Source source = origin.source();
+    Kafka kafka = origin.kafka();
+    Definition stored = kafka.storedDefinition().orElse(null);
+    if (stored != null) {
+      source.takeOver(stored.pipelineId());
+    }
+    Definition last = origin.gaps().survivor(stored, origin.partitions());
     Message.Bookmark bookmark =
-        (Message.Bookmark) lastMessage(servers, topics.changes()).orElse(null);
+        (Message.Bookmark) kafka.last(kafka.topics(last).changes()).orElse(null);
     if (bookmark != null && !source.canResume(last.pipelineId(), bookmark.position())) {
-      LOG.warn(
-          "The source no longer holds its log from where capture stopped. All tables are loaded again.");
+      origin.gaps().meet("the source no longer holds its log from where capture stopped");
       bookmark = null;
     }
     Set<Long> stale =
@@ -74,9 +67,9 @@ record Opening(
     List<Table> toPublish = views.relationsNow().tableList();
     if (bookmark != null && stale.addAll(broken(last, toPublish, source))) {
       // After a crash, nothing else would tell that the log lacks some of their changes.
-      writer.write(topics.changes(), List.of(bookmark.withLoading(List.copyOf(stale))));
+      writer.write(kafka.topics(last).changes(), List.of(bookmark.withLoading(List.copyOf(stale))));
     }
-    Map<TableName, String> unpublished = source.publish(toPublish, mayAlter);
+    Map<TableName, String> unpublished = source.publish(toPublish, origin.mayAlter());
     // Publishing may alter the tables, so they are described after it.
     ViewSet.Relations seen = views.relationsNow();
     if (!ViewSet.allFit(wanted, seen)) {
@@ -86,13 +79,20 @@ record Opening(
           "Try again.",
           null);
     }
-    Definition next =
+    Definition planned =
         Reconciler.next(
             last,
+            origin.partitions(),
             wanted.stream().map(view -> failIfUnpublished(view, unpublished)).toList(),
             seen.tables(),
-            asked.and(Renewal.ofTables(stale)));
-    servers.admin().createLogs(next.groups());
+            asked.and(Renewal.ofTables(stale)).and(views.newlyExcluded(last)));
+    Topics topics = kafka.topics(planned);
+    Map<String, String> topicIds =
+        new TreeMap<>(
+            kafka.admin().provision().create(TopicSpec.holding(topics, planned.groups())));
+    // One that was lost since it was looked for must not pass for the same.
+    topicIds.replaceAll(last.topicIds()::getOrDefault);
+    Definition next = planned.with(views.stored(), topicIds);
 
     Cut cut = bookmark == null ? source.begin(next.pipelineId()) : null;
     try {
@@ -188,11 +188,5 @@ record Opening(
       }
     }
     return wanted;
-  }
-
-  private static Optional<Message> lastMessage(Servers servers, String topic) {
-    try (FrameReader reader = servers.reader(topic)) {
-      return reader.last();
-    }
   }
 }

@@ -12,13 +12,13 @@ import io.freshet.core.source.Snapshot;
 import io.freshet.log.definition.MirroredTable;
 import io.freshet.log.definition.WatchedTable;
 import io.freshet.log.frame.Message;
+import io.freshet.pipeline.views.Renewal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +80,8 @@ final class Outgoing implements ChangeListener {
   private final Changes whole = new Changes();
   private final Changes open = new Changes();
   private final List<Message.Load> loads = new ArrayList<>();
-  private final Set<Long> misfits = new HashSet<>();
+  private final Map<Long, Padding> paddings = new HashMap<>();
+  private Renewal misfits = Renewal.NONE;
 
   /** The bookmark of the last frame that was taken. */
   private Message.Bookmark bookmark;
@@ -115,6 +116,9 @@ final class Outgoing implements ChangeListener {
 
   Outgoing(List<MirroredTable> tables, List<WatchedTable> watched, Message.Bookmark start) {
     tables.forEach(table -> tableIds.put(table.table().name(), table.id()));
+    tables.stream()
+        .filter(table -> !table.retired().isEmpty())
+        .forEach(table -> paddings.put(table.id(), new Padding(table)));
     this.bookmark = start;
     this.position = start.position();
     this.toSkip = new HashMap<>(start.sent());
@@ -142,7 +146,8 @@ final class Outgoing implements ChangeListener {
     }
     awaitRoom(() -> whole.bytes + open.bytes < MAX_BYTES);
     if (!closed) {
-      open.of(table).add(change);
+      Padding padding = paddings.get(table);
+      open.of(table).add(padding == null ? change : padding.of(change));
       open.bytes += change.footprint();
       if (open.bytes >= MAX_BYTES) {
         notifyAll();
@@ -169,7 +174,11 @@ final class Outgoing implements ChangeListener {
   public synchronized void misfit(TableName name, Set<String> columns) {
     Long table = tableIds.get(name);
     if (table != null && !loadShows(table)) {
-      misfits.add(table);
+      misfits =
+          misfits.and(
+              columns.isEmpty()
+                  ? Renewal.ofTables(List.of(table))
+                  : Renewal.ofColumns(table, columns));
       close();
     }
   }
@@ -286,9 +295,9 @@ final class Outgoing implements ChangeListener {
     return closed;
   }
 
-  /** The tables whose rows in the log no longer fit their mirrors. */
-  synchronized Set<Long> misfits() {
-    return Set.copyOf(misfits);
+  /** What the log no longer tells the truth of. */
+  synchronized Renewal misfits() {
+    return misfits;
   }
 
   private void takeEpoch(List<Message> messages) {

@@ -7,13 +7,13 @@ import io.freshet.core.source.Source;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.frame.Message;
 import io.freshet.log.topic.FrameWriter;
-import io.freshet.pipeline.stage.Servers;
 import io.freshet.pipeline.stage.Stage;
 import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.ViewSet;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -32,7 +32,7 @@ final class Session implements AutoCloseable {
   /** The same while a view reads the clock, which moves only with epochs. */
   private static final Duration CLOCK_TICK = Duration.ofMillis(500);
 
-  private final Servers servers;
+  private final Origin origin;
   private final Source source;
   private final ViewSet views;
   private final FrameWriter writer;
@@ -44,9 +44,9 @@ final class Session implements AutoCloseable {
   private volatile long lastEpochNanos = System.nanoTime();
   private volatile Message.Bookmark written;
 
-  private Session(Servers servers, ViewSet views, FrameWriter writer, Opening opening) {
-    this.servers = servers;
-    this.source = servers.source();
+  private Session(Origin origin, ViewSet views, FrameWriter writer, Opening opening) {
+    this.origin = origin;
+    this.source = origin.source();
     this.views = views;
     this.writer = writer;
     this.opening = opening;
@@ -56,11 +56,10 @@ final class Session implements AutoCloseable {
     this.gate = new Gate(outgoing);
   }
 
-  static Session open(Servers servers, ViewSet views, Renewal renewal, boolean mayAlter) {
-    FrameWriter writer = servers.writer("capture");
+  static Session open(Origin origin, ViewSet views, Renewal renewal) {
+    FrameWriter writer = origin.kafka().writer("capture");
     try {
-      return new Session(
-          servers, views, writer, Opening.perform(servers, writer, views, renewal, mayAlter));
+      return new Session(origin, views, writer, Opening.perform(origin, writer, views, renewal));
     } catch (RuntimeException fault) {
       writer.close();
       throw fault;
@@ -102,7 +101,8 @@ final class Session implements AutoCloseable {
       while (!stage.isStopping()) {
         Outgoing.Frame frame = outgoing.take(POLL);
         if (frame != null) {
-          backlog.add(frame, writer.write(servers.topics().changes(), frame.messages()));
+          backlog.add(
+              frame, writer.write(origin.kafka().topics(definition()).changes(), frame.messages()));
           written = frame.bookmark();
           stream.confirm(frame.bookmark().position());
           stage.succeeded();
@@ -141,6 +141,7 @@ final class Session implements AutoCloseable {
   boolean catalogHasChanged() {
     ViewSet.Relations now = views.relationsNow();
     return !now.equals(opening.seen())
+        || views.isOutdated(now)
         || !source.unpublishable(now.tableList()).equals(opening.unpublished());
   }
 
@@ -165,14 +166,17 @@ final class Session implements AutoCloseable {
       outgoing.startLoad(first);
     }
     Load.Pace pace =
-        opening.hasLiveViews() ? new Throttle(servers.admin(), backlog) : new Load.Pace() {};
+        opening.hasLiveViews()
+            ? new Throttle(origin.kafka().topology(definition()), backlog)
+            : new Load.Pace() {};
     Load started =
         new Load(
             () -> first != null ? first : cut(outgoing::startLoad),
             opening.loading(),
             outgoing,
             backlog,
-            pace);
+            pace,
+            new Ration(origin.loadRate()));
     load = started;
     started.start();
   }
@@ -204,8 +208,12 @@ final class Session implements AutoCloseable {
             outgoing.failed(fault);
           }
         };
-    Future<?> unused =
-        timers.scheduleWithFixedDelay(
-            guarded, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+    try {
+      Future<?> unused =
+          timers.scheduleWithFixedDelay(
+              guarded, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (RejectedExecutionException closed) {
+      // The session is over already.
+    }
   }
 }

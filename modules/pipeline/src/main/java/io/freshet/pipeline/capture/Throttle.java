@@ -1,6 +1,6 @@
 package io.freshet.pipeline.capture;
 
-import io.freshet.log.topic.TopicAdmin;
+import io.freshet.log.topic.TopologyGroup;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -13,13 +13,13 @@ final class Throttle implements Load.Pace {
   private static final long LEAST_BYTES = 256 << 10;
   private static final long POLL_MILLIS = 25;
 
-  private final TopicAdmin admin;
+  private final TopologyGroup topology;
   private final Backlog backlog;
   private long bytes = LEAST_BYTES;
   private long lastFrame = System.nanoTime();
 
-  Throttle(TopicAdmin admin, Backlog backlog) {
-    this.admin = admin;
+  Throttle(TopologyGroup topology, Backlog backlog) {
+    this.topology = topology;
     this.backlog = backlog;
   }
 
@@ -30,7 +30,7 @@ final class Throttle implements Load.Pace {
 
   @Override
   public void awaitRoom() throws InterruptedException {
-    while (backlog.loadFramesFrom(admin.topologyOffset().orElse(0)) >= FRAMES_AHEAD) {
+    while (backlog.loadFramesFrom(topology.offset().orElse(0)) >= FRAMES_AHEAD) {
       Thread.sleep(POLL_MILLIS);
     }
     long now = System.nanoTime();

@@ -1,36 +1,41 @@
 package io.freshet.pipeline.lifecycle;
 
+import io.freshet.core.error.FreshetException;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.PlannedGeneration;
+import io.freshet.log.definition.PlannedGroup;
 import io.freshet.pipeline.capture.Capture;
-import io.freshet.pipeline.refresh.Groups;
-import io.freshet.pipeline.refresh.Keeper;
+import io.freshet.pipeline.peers.Demand;
+import io.freshet.pipeline.peers.TargetReport;
 import io.freshet.pipeline.stage.Outcomes;
 import io.freshet.pipeline.status.Monitor;
+import io.freshet.pipeline.status.Sinks;
 import io.freshet.pipeline.status.Status;
 import io.freshet.pipeline.views.Names;
 import io.freshet.pipeline.views.Renewal;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BiPredicate;
 
 /** Refreshes and rebuilds views on demand. Each call returns once its outcome is visible. */
 public final class Refreshes {
+  private static final Duration POLL = Duration.ofMillis(20);
+
+  private record Place(String target, long group) {}
+
   private final Capture capture;
-  private final Groups groups;
+  private final Sinks sinks;
   private final Monitor monitor;
 
-  public Refreshes(Capture capture, Groups groups, Monitor monitor) {
+  public Refreshes(Capture capture, Sinks sinks, Monitor monitor) {
     this.capture = capture;
-    this.groups = groups;
+    this.sinks = sinks;
     this.monitor = monitor;
   }
 
@@ -47,14 +52,14 @@ public final class Refreshes {
     if (complete) {
       renew(views, true);
     }
-    demand(views, keeper -> atomic ? Keeper.Demand.REFRESH : Keeper.Demand.TRUNCATE);
+    demand(views, atomic ? Demand.Kind.REFRESH : Demand.Kind.TRUNCATE, (group, refreshed) -> true);
     return Monitor.checked(monitor.awaitFilled(views));
   }
 
   /** Catches up with the source, and refreshes each group that has not been since the start. */
   public List<Status.View> refreshAll() throws InterruptedException {
-    monitor.awaitFilled(List.of());
-    demand(List.of(), keeper -> keeper.hasRefreshed() ? null : Keeper.Demand.REFRESH);
+    monitor.awaitFilledSomewhere(List.of());
+    demand(List.of(), Demand.Kind.REFRESH, (group, refreshed) -> !refreshed);
     return Monitor.checked(monitor.awaitFilled(List.of()));
   }
 
@@ -66,8 +71,10 @@ public final class Refreshes {
   public List<Status.View> rebuild(List<String> views, boolean fromSource)
       throws InterruptedException {
     renew(views, fromSource);
-    Keeper.Demand demand = fromSource ? Keeper.Demand.REFRESH : Keeper.Demand.REPLAY;
-    demand(views, keeper -> keeper.assignment().isComplete() ? demand : null);
+    demand(
+        views,
+        fromSource ? Demand.Kind.REFRESH : Demand.Kind.REPLAY,
+        (group, refreshed) -> group.isComplete());
     return Monitor.checked(monitor.awaitFilled(views));
   }
 
@@ -86,34 +93,69 @@ public final class Refreshes {
     }
   }
 
-  /** Asks the views' deferred groups all at once, and again if a keeper is replaced meanwhile. */
-  private void demand(List<String> views, Function<Keeper, Keeper.@Nullable Demand> demands)
+  /**
+   * Asks the views' deferred groups in all targets at once, and again where a writer is replaced
+   * meanwhile.
+   */
+  private void demand(
+      List<String> views, Demand.Kind kind, BiPredicate<PlannedGroup, Boolean> wanted)
       throws InterruptedException {
-    Set<Long> served = new HashSet<>();
-    Map<Long, Future<Boolean>> asked = new HashMap<>();
+    Demand demand = new Demand(kind, System.currentTimeMillis());
+    Set<Place> served = new HashSet<>();
+    Map<Place, Future<Boolean>> asked = new LinkedHashMap<>();
     do {
+      sinks.pause(asked.isEmpty() ? Duration.ZERO : POLL);
       asked.clear();
-      for (PlannedGeneration planned : Names.views(groups.awaitSettled(), views)) {
-        long group = planned.group();
-        if (planned.deferred() && !served.contains(group) && !asked.containsKey(group)) {
-          asked.put(
-              group,
-              groups
-                  .keeper(group)
-                  .map(keeper -> ask(keeper, demands.apply(keeper)))
-                  .orElse(CompletableFuture.completedFuture(false)));
+      Sinks.Settled settled = sinks.awaitSettled();
+      Definition definition = settled.definition();
+      for (PlannedGroup group :
+          Names.views(definition, views).stream()
+              .map(definition::groupOf)
+              .filter(PlannedGroup::isDeferred)
+              .distinct()
+              .toList()) {
+        for (TargetReport target : settled.targets()) {
+          Place place = new Place(target.label(), group.id());
+          if (wanted.test(
+                  group,
+                  target
+                      .group(definition, group.id())
+                      .filter(TargetReport.OfGroup::hasRefreshed)
+                      .isPresent())
+              && !served.contains(place)) {
+            asked.put(
+                place,
+                Outcomes.inBackground(
+                    "freshet-demand",
+                    () ->
+                        sinks.desk().refresh(place.target(), place.group(), demand)
+                            || target.away()));
+          }
         }
       }
-      for (Map.Entry<Long, Future<Boolean>> request : asked.entrySet()) {
-        if (Outcomes.await(request.getValue())) {
-          served.add(request.getKey());
-        }
-      }
-      groups.pause(Duration.ZERO);
+      served.addAll(awaitAll(asked));
     } while (!served.containsAll(asked.keySet()));
   }
 
-  private static Future<Boolean> ask(Keeper keeper, Keeper.@Nullable Demand demand) {
-    return demand == null ? CompletableFuture.completedFuture(true) : keeper.request(demand);
+  /**
+   * Returns those that were served. A target that fails does not cut the others' refreshes short.
+   */
+  private static Set<Place> awaitAll(Map<Place, Future<Boolean>> asked)
+      throws InterruptedException {
+    Set<Place> served = new HashSet<>();
+    FreshetException first = null;
+    for (Map.Entry<Place, Future<Boolean>> request : asked.entrySet()) {
+      try {
+        if (Outcomes.await(request.getValue())) {
+          served.add(request.getKey());
+        }
+      } catch (FreshetException fault) {
+        first = first == null ? fault : first;
+      }
+    }
+    if (first != null) {
+      throw first;
+    }
+    return served;
   }
 }

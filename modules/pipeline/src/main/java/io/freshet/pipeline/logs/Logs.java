@@ -8,27 +8,29 @@ import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.PlannedGroup;
 import io.freshet.log.frame.Message;
 import io.freshet.log.topic.Extent;
-import io.freshet.log.topic.FrameReader;
+import io.freshet.log.topic.Topics;
 import io.freshet.pipeline.capture.Capture;
-import io.freshet.pipeline.refresh.Groups;
-import io.freshet.pipeline.refresh.Keeper;
-import io.freshet.pipeline.stage.Servers;
+import io.freshet.pipeline.peers.TargetReport;
+import io.freshet.pipeline.results.Results;
+import io.freshet.pipeline.stage.Destination;
+import io.freshet.pipeline.stage.Kafka;
 import io.freshet.pipeline.stage.Stage;
+import io.freshet.pipeline.status.Inquiry;
+import io.freshet.pipeline.status.Sinks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,34 +44,28 @@ public final class Logs implements AutoCloseable {
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Duration ROUND = Duration.ofSeconds(30);
 
-  private final Servers servers;
-  private final Registry registry;
+  private final Kafka kafka;
   private final Capture capture;
-  private final Groups groups;
-  private final String target;
+  private final Results results;
+  private final Sinks sinks;
   private final long maxBytes;
-  private final Stage stage = new Stage("log trimmer");
+  private final Stage stage = new Stage("log trimmer", () -> true, true);
   private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
   private final Map<String, Long> lastSizes = new HashMap<>();
+  private final Inquiry<List<LogStatus>> inquiry = new Inquiry<>(this::status);
+  private @Nullable Registry registry;
   private long lastRound = System.nanoTime();
 
   /**
-   * Keeps the logs of a pipeline that writes to one target.
+   * Keeps a pipeline's logs.
    *
    * @param maxBytes how much a log may grow while a reader stands still
    */
-  public Logs(
-      Servers servers,
-      Registry registry,
-      Capture capture,
-      Groups groups,
-      String target,
-      long maxBytes) {
-    this.servers = servers;
-    this.registry = registry;
+  public Logs(Kafka kafka, Capture capture, Results results, Sinks sinks, long maxBytes) {
+    this.kafka = kafka;
     this.capture = capture;
-    this.groups = groups;
-    this.target = target;
+    this.results = results;
+    this.sinks = sinks;
     this.maxBytes = maxBytes;
   }
 
@@ -82,19 +78,24 @@ public final class Logs implements AutoCloseable {
     return new Hold(topic, holds);
   }
 
+  /** As {@link #status}, but empty if Kafka does not tell in time. */
+  public Optional<List<LogStatus>> inquire() {
+    return inquiry.answer();
+  }
+
   public synchronized List<LogStatus> status() {
     Definition definition = capture.definition();
     Map<String, Extent> extents = extents(definition);
-    String changes = servers.topics().changes();
+    String changes = kafka.topics(definition).changes();
     LogStatus.Reader topology =
         new LogStatus.Reader(
-            "topology", servers.admin().topologyOffset().orElse(0), LogStatus.Standing.ACTIVE);
+            "topology", kafka.topology(definition).offset().orElse(0), LogStatus.Standing.ACTIVE);
     List<LogStatus> logs = new ArrayList<>();
     logs.add(
         LogStatus.of("changes", changes, requireNonNull(extents.get(changes)), List.of(topology)));
     List<Message.Reader> readers = readers(definition);
     for (PlannedGroup group : definition.groups()) {
-      String topic = servers.topics().log(group);
+      String topic = kafka.topics(definition).log(group);
       Extent extent = requireNonNull(extents.get(topic));
       logs.add(
           LogStatus.of(
@@ -123,7 +124,8 @@ public final class Logs implements AutoCloseable {
     Map<String, String> groupByTopic = new HashMap<>();
     definition
         .groups()
-        .forEach(group -> groupByTopic.put(servers.topics().log(group), group.group().name()));
+        .forEach(
+            group -> groupByTopic.put(kafka.topics(definition).log(group), group.group().name()));
     Predicate<Message.Reader> named =
         reader ->
             release != null
@@ -158,94 +160,100 @@ public final class Logs implements AutoCloseable {
       List<Message.Reader> readers = readers(definition);
       if (going && System.nanoTime() - lastRound >= ROUND.toNanos()) {
         trim(definition, reader -> false);
-      } else if (!going || readers.size() != registry.readers().size()) {
-        registry.save(readers);
+      } else if (!going || readers.size() != registry(definition).stored().size()) {
+        registry(definition).save(readers);
       }
     }
     stage.succeeded();
   }
 
-  /** Those that are registered for the present logs, with the target's at its present places. */
-  private List<Message.Reader> readers(Definition definition) {
-    Set<String> topics =
-        definition.groups().stream().map(servers.topics()::log).collect(Collectors.toSet());
-    Map<List<String>, Message.Reader> readers = new LinkedHashMap<>();
-    registry
-        .readers()
-        .forEach(reader -> readers.put(List.of(reader.topic(), reader.target()), reader));
-    for (Keeper keeper : groups.keepers()) {
-      String topic = keeper.assignment().topic();
-      keeper
-          .state()
-          .map(state -> state.checkpoint().offset())
-          .ifPresent(
-              offset ->
-                  readers.compute(
-                      List.of(topic, target),
-                      (key, old) ->
-                          old != null && old.offset() == offset
-                              ? old
-                              : new Message.Reader(topic, target, offset, 0)));
+  private Registry registry(Definition definition) {
+    String topic = kafka.topics(definition).readers();
+    if (registry == null || !registry.topic().equals(topic)) {
+      registry = new Registry(kafka, topic);
     }
-    return readers.values().stream().filter(reader -> topics.contains(reader.topic())).toList();
+    return registry;
+  }
+
+  private List<Message.Reader> readers(Definition definition) {
+    return registry(definition).present(definition, targets(), sinks.lastReports());
+  }
+
+  /** The labels of those that the sink writes or, while there is no sink, of our own settings'. */
+  private List<String> targets() {
+    List<TargetReport> reports = sinks.reports();
+    return reports.isEmpty()
+        ? sinks.destinations().stream().map(Destination::label).toList()
+        : reports.stream().map(TargetReport::label).toList();
   }
 
   private void trim(Definition definition, Predicate<Message.Reader> named) {
     lastRound = System.nanoTime();
+    Topics topics = kafka.topics(definition);
+    Registry stored = registry(definition);
     // The ends are read before the places, so that a reader which starts over meanwhile loses
     // nothing newer.
     Map<String, Extent> extents = extents(definition);
     List<Message.Reader> readers = readers(definition);
+    List<String> targets = targets();
     List<Message.Reader> kept = new ArrayList<>();
     Map<String, Long> before = new HashMap<>();
     for (PlannedGroup group : definition.groups()) {
-      String topic = servers.topics().log(group);
+      String topic = topics.log(group);
       Extent extent = requireNonNull(extents.get(topic));
       long growth = growth(topic, extent);
-      Keeper keeper =
-          groups.keeper(group.id()).filter(found -> found.state().isPresent()).orElse(null);
-      boolean registered =
-          readers.stream()
-              .anyMatch(reader -> reader.topic().equals(topic) && reader.target().equals(target));
-      long needed = registered ? extent.end() : 0;
-      for (Message.Reader reader :
-          readers.stream().filter(each -> each.topic().equals(topic)).toList()) {
-        boolean ours = reader.target().equals(target);
-        // A complete group's next refresh waits for the target, so its log does not run away.
+      List<Message.Reader> its =
+          readers.stream().filter(each -> each.topic().equals(topic)).toList();
+      long foremost =
+          its.stream()
+              .filter(each -> targets.contains(each.target()))
+              .mapToLong(Message.Reader::offset)
+              .max()
+              .orElse(0);
+      long needed = extent.end();
+      for (Message.Reader reader : its) {
+        boolean active = targets.contains(reader.target());
+        // A complete group's next refresh waits for some target, so its log does not run away from
+        // all.
         boolean counts =
-            registry.readers().contains(reader)
+            stored.stored().contains(reader)
                 && extent.hasEntriesFrom(reader.offset())
-                && !(ours && group.isComplete());
+                && !(active && group.isComplete() && reader.offset() == foremost);
         Message.Reader aged =
             new Message.Reader(
                 topic, reader.target(), reader.offset(), counts ? reader.heldBytes() + growth : 0);
         boolean released =
             reader.offset() < extent.start() || named.test(reader) || isPastLimit(aged, group);
-        if (ours || !released) {
+        if (active || !released) {
           kept.add(aged);
         }
         if (!released) {
-          long wanted =
-              !ours
-                  ? Long.MAX_VALUE
-                  : keeper != null ? keeper.keepFrom() : group.isComplete() ? 0 : Long.MAX_VALUE;
-          needed = Math.min(needed, Math.min(reader.offset(), wanted));
+          needed =
+              Math.min(
+                  needed,
+                  group.isComplete()
+                      ? Math.min(reader.offset(), results.keepFrom(topic))
+                      : reader.offset());
         }
       }
       before.put(
           topic, holds.stream().mapToLong(hold -> hold.offsetIn(topic)).reduce(needed, Math::min));
     }
-    registry.save(kept);
-    before.put(servers.topics().readers(), registry.offset());
+    stored.save(kept);
+    before.put(topics.readers(), stored.offset());
     if (definition.group(PlannedGroup.DEFAULT_ID).isEmpty()) {
-      String unread = servers.topics().deltas(PlannedGroup.DEFAULT_ID);
+      String unread = topics.deltas(PlannedGroup.DEFAULT_ID);
       before.put(unread, requireNonNull(extents.get(unread)).end());
     }
+    long bookmark = capture.backlog().bookmarkOffset();
     if (capture.definition().equals(definition)) {
-      servers.admin().trim(capture.backlog().bookmarkOffset(), before);
+      kafka.topology(definition).trim(bookmark, before);
     }
-    capture.backlog().forgetThrough(slowestFollower());
-    deleteUnused(definition);
+    capture.backlog().forgetThrough(slowestFollower(definition));
+    lastSizes.keySet().retainAll(extents.keySet());
+    if (sinks.hasSettledOn(definition)) {
+      new Leftovers(kafka).delete(definition);
+    }
   }
 
   private long growth(String topic, Extent extent) {
@@ -269,14 +277,19 @@ public final class Logs implements AutoCloseable {
     if (reader.offset() < extent.start()) {
       return LogStatus.Standing.RELEASED;
     }
-    return reader.target().equals(target) ? LogStatus.Standing.ACTIVE : LogStatus.Standing.DEPARTED;
+    return targets().contains(reader.target())
+        ? LogStatus.Standing.ACTIVE
+        : LogStatus.Standing.DEPARTED;
   }
 
-  private long slowestFollower() {
-    return groups.keepers().stream()
-        .filter(keeper -> !keeper.assignment().group().timing().isDeferred())
-        .flatMap(keeper -> keeper.state().stream())
-        .mapToLong(state -> state.checkpoint().position())
+  private long slowestFollower(Definition definition) {
+    return sinks.reports().stream()
+        .flatMap(
+            target ->
+                definition.groups().stream()
+                    .filter(group -> !group.isDeferred())
+                    .flatMap(group -> target.group(definition, group.id()).stream()))
+        .mapToLong(group -> group.checkpoint().position())
         .min()
         .orElse(capture.position());
   }
@@ -284,33 +297,10 @@ public final class Logs implements AutoCloseable {
   private Map<String, Extent> extents(Definition definition) {
     Set<String> topics =
         new HashSet<>(
-            Set.of(servers.topics().changes(), servers.topics().deltas(PlannedGroup.DEFAULT_ID)));
-    definition.groups().forEach(group -> topics.add(servers.topics().log(group)));
-    return servers.admin().extents(topics);
-  }
-
-  /** Deletes the logs of groups that have gone, once nothing writes to them. */
-  private void deleteUnused(Definition definition) {
-    List<String> unused = new ArrayList<>();
-    for (String topic : servers.admin().existing()) {
-      long group = servers.topics().groupOf(topic).orElse(Long.MAX_VALUE);
-      if (group <= definition.lastId()
-          && definition.group(group).isEmpty()
-          && groups.keeper(group).isEmpty()
-          && (topic.equals(servers.topics().results(group)) || hasEnded(topic))) {
-        unused.add(topic);
-      }
-    }
-    if (!unused.isEmpty()) {
-      servers.admin().delete(unused);
-      unused.forEach(lastSizes::remove);
-    }
-  }
-
-  private boolean hasEnded(String topic) {
-    try (FrameReader reader = servers.reader(topic)) {
-      return reader.last().orElse(null) instanceof Message.EpochEnd end
-          && end.generations().isEmpty();
-    }
+            Set.of(
+                kafka.topics(definition).changes(),
+                kafka.topics(definition).deltas(PlannedGroup.DEFAULT_ID)));
+    definition.groups().forEach(group -> topics.add(kafka.topics(definition).log(group)));
+    return kafka.admin().extents(topics);
   }
 }

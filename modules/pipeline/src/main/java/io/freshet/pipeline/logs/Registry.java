@@ -1,53 +1,78 @@
 package io.freshet.pipeline.logs;
 
+import io.freshet.log.definition.Definition;
+import io.freshet.log.definition.PlannedGroup;
 import io.freshet.log.frame.Message;
-import io.freshet.log.topic.FrameReader;
 import io.freshet.log.topic.FrameWriter;
-import io.freshet.pipeline.stage.Servers;
+import io.freshet.pipeline.peers.TargetReport;
+import io.freshet.pipeline.stage.Kafka;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
 /**
  * The readers of the groups' logs, kept in Kafka so that one which leaves the settings still
  * counts.
  */
-public final class Registry {
-  private final Servers servers;
-  private final String instance;
-  private final boolean ranElsewhere;
-  private Message.@Nullable Readers stored;
+final class Registry {
+  private final Kafka kafka;
+  private final String topic;
+  private List<Message.Reader> stored;
   private long offset;
 
-  /** Reads what is stored. It is written again by {@link #save}. */
-  public Registry(Servers servers, String instance) {
-    this.servers = servers;
-    this.instance = instance;
-    try (FrameReader reader = servers.reader(servers.topics().readers())) {
-      stored = (Message.Readers) reader.last().orElse(null);
-    }
-    ranElsewhere = stored != null && !stored.instance().equals(instance);
+  /** Reads what is stored. */
+  Registry(Kafka kafka, String topic) {
+    this.kafka = kafka;
+    this.topic = topic;
+    this.stored =
+        kafka.last(topic).map(message -> ((Message.Readers) message).readers()).orElse(List.of());
+  }
+
+  String topic() {
+    return topic;
+  }
+
+  List<Message.Reader> stored() {
+    return stored;
   }
 
   /**
-   * Whether another data directory ran the topology last. State in this one is then of no use:
-   * compaction may have taken from the changelogs deletions that it has not seen.
+   * Those that are stored for a definition's logs, and the targets at their present places. One
+   * that has told of none is at the start.
    */
-  public boolean ranElsewhere() {
-    return ranElsewhere;
-  }
-
-  public List<Message.Reader> readers() {
-    return stored == null ? List.of() : stored.readers();
-  }
-
-  /** Stores these readers, and that this data directory runs the topology. */
-  public void save(List<Message.Reader> readers) {
-    Message.Readers next = new Message.Readers(instance, List.copyOf(readers));
-    if (!next.equals(stored)) {
-      try (FrameWriter writer = servers.writer("readers")) {
-        offset = writer.write(servers.topics().readers(), List.of(next));
+  List<Message.Reader> present(
+      Definition definition, List<String> targets, List<TargetReport> reports) {
+    Map<List<String>, Message.Reader> known = new HashMap<>();
+    stored.forEach(reader -> known.put(List.of(reader.topic(), reader.target()), reader));
+    List<Message.Reader> readers = new ArrayList<>();
+    for (PlannedGroup group : definition.groups()) {
+      String log = kafka.topics(definition).log(group);
+      for (String target : targets) {
+        Message.Reader old =
+            known.getOrDefault(List.of(log, target), new Message.Reader(log, target, 0, 0));
+        long place =
+            reports.stream()
+                .filter(report -> report.label().equals(target))
+                .findAny()
+                .flatMap(report -> report.group(definition, group.id()))
+                .map(found -> found.checkpoint().offset())
+                .orElse(old.offset());
+        readers.add(place == old.offset() ? old : new Message.Reader(log, target, place, 0));
       }
-      stored = next;
+      stored.stream()
+          .filter(reader -> reader.topic().equals(log) && !targets.contains(reader.target()))
+          .forEach(readers::add);
+    }
+    return readers;
+  }
+
+  void save(List<Message.Reader> readers) {
+    if (!readers.equals(stored)) {
+      try (FrameWriter writer = kafka.writer("readers")) {
+        offset = writer.write(topic, List.of(new Message.Readers(readers)));
+      }
+      stored = List.copyOf(readers);
     }
   }
 

@@ -1,55 +1,71 @@
 package io.freshet.pipeline.refresh;
 
-import io.freshet.core.error.ErrorCode;
-import io.freshet.core.error.RetriableException;
-import io.freshet.core.source.Position;
-import io.freshet.pipeline.capture.Capture;
+import io.freshet.pipeline.peers.CaptureDesk;
+import io.freshet.pipeline.peers.Peers;
 import io.freshet.pipeline.sink.Assignment;
 import io.freshet.pipeline.sink.GroupWriter;
-import io.freshet.pipeline.stage.Servers;
+import io.freshet.pipeline.stage.Kafka;
+import io.freshet.pipeline.stage.Outcomes;
 import io.freshet.pipeline.stage.Stage;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** What a group's refresh works with. */
+/**
+ * What a group's refresh works with.
+ *
+ * @param connections one for each deferred group that may write to the target at once
+ */
 record Context(
-    Servers servers,
-    Capture capture,
-    Limits limits,
+    Kafka kafka,
+    Peers peers,
+    Semaphore connections,
     Assignment assignment,
     Stage stage,
     GroupWriter writer) {
   private static final Duration POLL = Duration.ofMillis(20);
+  private static final long TURN_POLL_MILLIS = 500;
 
-  /** Does work in the target, when it is this group's turn. */
+  /** Does work in the target when it is this group's turn, unless the stage stops first. */
   void inTarget(Stage.Attempt work) throws InterruptedException {
-    Limits.within(limits.connections(), stage, work);
+    while (!stage.isStopping()) {
+      if (connections.tryAcquire(TURN_POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+        try {
+          work.run();
+          return;
+        } finally {
+          connections.release();
+        }
+      }
+    }
   }
 
-  /** Names the present, once capture is running and watches all that it should for the group. */
-  Optional<Position> mark(boolean forAll) throws InterruptedException {
+  /**
+   * Asks capture until it has an answer. Empty if the stage stops first, which leaves the call to
+   * end by itself.
+   */
+  <T> Optional<T> ask(Callable<@Nullable T> question) throws InterruptedException {
     do {
-      Optional<Position> mark =
-          capture.isWatching(assignment.id()) ? capture.mark(forAll) : Optional.empty();
-      if (mark.isPresent()) {
-        return mark;
+      Future<Optional<T>> answer =
+          Outcomes.inBackground("freshet-order", () -> Optional.ofNullable(question.call()));
+      while (!answer.isDone()) {
+        if (!stage.pause(POLL)) {
+          return Optional.empty();
+        }
       }
-      Optional<String> trouble = capture.trouble();
-      if (trouble.isPresent()) {
-        throw new RetriableException(
-            ErrorCode.SOURCE_FAILED, trouble.get(), "Try again once capture works.", null);
+      if (Outcomes.await(answer).isPresent()) {
+        return Outcomes.await(answer);
       }
     } while (stage.pause(POLL));
     return Optional.empty();
   }
 
-  /** Waits a while for capture to come to a position, and returns how far it has come. */
-  long awaitCapture(Position position, Duration patience) throws InterruptedException {
-    long deadline = System.nanoTime() + patience.toNanos();
-    boolean going = true;
-    while (going && capture.position() < position.order()) {
-      going = stage.pause(POLL) && System.nanoTime() - deadline < 0;
-    }
-    return capture.position();
+  /** Empty while nobody captures. */
+  Optional<CaptureDesk.Report> capture() {
+    return peers.captureReport(assignment.pipelineId());
   }
 }

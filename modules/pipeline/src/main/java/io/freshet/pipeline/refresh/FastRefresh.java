@@ -1,11 +1,13 @@
 package io.freshet.pipeline.refresh;
 
 import io.freshet.core.source.Position;
+import io.freshet.pipeline.peers.Demand;
 import io.freshet.pipeline.sink.Occasion;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** Applies the deltas that have gathered in a group's log. */
 final class FastRefresh implements Refresh {
@@ -24,11 +26,12 @@ final class FastRefresh implements Refresh {
   }
 
   @Override
-  public void run(String reason, boolean truncate) throws InterruptedException {
+  public void run(String reason, @Nullable Demand demand) throws InterruptedException {
     Instant startedAt = Instant.now();
     // The checkpoint must hold the log before the mark's epoch comes, or that might be trimmed.
     context.inTarget(context.writer()::load);
-    Optional<Position> mark = context.mark(true);
+    Optional<Position> mark =
+        context.ask(() -> context.peers().capture().mark(context.assignment().id()));
     context.writer().retryRefused();
     AtomicBoolean over = new AtomicBoolean();
     while (mark.isPresent() && !over.get() && !context.stage().isStopping()) {
@@ -45,6 +48,6 @@ final class FastRefresh implements Refresh {
             occasion,
             () ->
                 System.nanoTime() - began > TURN.toNanos()
-                    && context.limits().connections().hasQueuedThreads());
+                    && context.connections().hasQueuedThreads());
   }
 }

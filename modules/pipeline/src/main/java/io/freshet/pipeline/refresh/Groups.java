@@ -6,131 +6,152 @@ import io.freshet.core.target.Target;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewRecord;
 import io.freshet.log.definition.Definition;
-import io.freshet.pipeline.capture.Capture;
+import io.freshet.pipeline.peers.TargetReport;
 import io.freshet.pipeline.sink.Assignment;
 import io.freshet.pipeline.sink.GroupWriter;
+import io.freshet.pipeline.stage.Destination;
 import io.freshet.pipeline.stage.Outcomes;
-import io.freshet.pipeline.stage.Servers;
 import io.freshet.pipeline.stage.Stage;
-import io.freshet.pipeline.views.Renewal;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each group of the current definition a {@link Keeper}. A keeper has ended before the one
- * starts that takes over any of its views, so no two write one table.
+ * Gives each group of the current definition a {@link Keeper} in one target. A keeper has ended
+ * before the one starts that takes over any of its views, so no two write one table.
  */
-public final class Groups implements AutoCloseable {
+final class Groups implements GroupWriter.Director, AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(50);
 
-  private final Servers servers;
-  private final Capture capture;
-  private final Limits limits;
+  /** How many deferred groups may write to the target at once. */
+  private static final int CONNECTIONS = 8;
+
+  /** Commands stop waiting for a target that has been failing for this long, if another works. */
+  private static final Duration AWAY = Duration.ofSeconds(10);
+
+  private final Upstream upstream;
+  private final Destination destination;
+  private final long memoryBytes;
+  private final boolean amongOthers;
   private final Consumer<Throwable> onFailure;
-  private final Stage stage = new Stage("director of the groups");
+  private final Stage stage;
+  private final Semaphore connections = new Semaphore(CONNECTIONS, true);
   private final Map<Long, Keeper> keepers = new ConcurrentHashMap<>();
   private volatile @Nullable Definition settled;
   private volatile long settledId;
+  private volatile int fingerprint;
   private volatile List<ViewRecord> records = List.of();
 
-  private final GroupWriter.Director director =
-      new GroupWriter.Director() {
-        @Override
-        public long settledId() {
-          return settledId;
-        }
-
-        @Override
-        public CompletableFuture<?> refill(Set<Long> generations) {
-          return capture.redefine(null, Renewal.ofGenerations(generations, "target refill"));
-        }
-      };
-
-  public Groups(Servers servers, Capture capture, Limits limits, Consumer<Throwable> onFailure) {
-    this.servers = servers;
-    this.capture = capture;
-    this.limits = limits;
+  Groups(
+      Upstream upstream,
+      Destination destination,
+      long memoryBytes,
+      boolean amongOthers,
+      Consumer<Throwable> onFailure) {
+    this.upstream = upstream;
+    this.destination = destination;
+    this.memoryBytes = memoryBytes;
+    this.amongOthers = amongOthers;
     this.onFailure = onFailure;
+    this.stage = stage("director of the groups");
   }
 
-  /** Starts the first keepers, and throws if the target will not have them. */
-  public void start() {
-    try {
-      settle(capture.definition());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException("the start was interrupted");
-    }
+  void start() {
     stage.start(this::attempt, onFailure);
   }
 
+  String label() {
+    return destination.label();
+  }
+
   /** Empty between two keepers, and for a group that has gone. */
-  public Optional<Keeper> keeper(long group) {
+  Optional<Keeper> keeper(long group) {
     return Optional.ofNullable(keepers.get(group));
   }
 
-  public List<Keeper> keepers() {
+  List<Keeper> keepers() {
     return List.copyOf(keepers.values());
   }
 
-  /** The target's records of all views, as of the last change of the definition. */
-  public List<ViewRecord> records() {
-    return records;
-  }
-
-  public List<String> troubles() {
-    return Stream.concat(
-            stage.trouble().stream(),
-            keepers().stream().flatMap(keeper -> keeper.trouble().stream()))
-        .distinct()
-        .toList();
-  }
-
-  /** Waits a moment, in a loop that must not outlast the pipeline. */
-  public void pause(Duration time) throws InterruptedException {
-    if (!stage.pause(time)) {
-      throw Outcomes.stopped();
-    }
-  }
-
-  /** Returns the current definition, once its keepers run. */
-  public Definition awaitSettled() throws InterruptedException {
-    while (true) {
-      Definition definition = capture.definition();
-      if (definition.equals(settled)) {
-        return definition;
-      }
-      pause(POLL);
-    }
+  TargetReport report() {
+    int running = fingerprint; // Read first, so that the rest is no older.
+    List<Stage> stages =
+        Stream.concat(Stream.of(stage), keepers().stream().map(Keeper::stage)).toList();
+    return new TargetReport(
+        label(),
+        running,
+        keepers().stream().flatMap(keeper -> keeper.report().stream()).toList(),
+        records,
+        stages.stream().flatMap(each -> each.trouble().stream()).distinct().toList(),
+        stages.stream().anyMatch(each -> each.hasFailedFor(AWAY)));
   }
 
   /** Drops views that the settled definition does not keep. */
-  public synchronized void drop(List<ViewName> views, boolean preserveTables) {
-    try (Target target = servers.targets().get()) {
+  synchronized void drop(List<ViewName> views, boolean preserveTables) {
+    try (Target target = destination.open()) {
       target.drop(views, preserveTables);
       records = target.views();
     }
   }
 
   @Override
+  public long settledId() {
+    return settledId;
+  }
+
+  @Override
+  public Future<?> refill(String pipelineId, Set<Long> generations) {
+    return Outcomes.inBackground(
+        "freshet-refill",
+        () -> {
+          upstream.peers().capture().refill(pipelineId, generations);
+          return true;
+        });
+  }
+
+  @Override
+  public long bufferBytes() {
+    long deferred =
+        keepers().stream()
+            .filter(keeper -> keeper.assignment().group().timing().isDeferred())
+            .count();
+    return memoryBytes / Math.max(1, keepers.size() - deferred + Math.min(deferred, CONNECTIONS));
+  }
+
+  @Override
+  public void shown() {
+    upstream.onShown().run();
+  }
+
+  /** Tells all to stop, and does not wait. */
+  void stop() {
+    stage.stop();
+    keepers().forEach(Keeper::stop);
+  }
+
+  @Override
   public void close() {
     stage.close();
-    keepers().stream().map(Keeper::stop).toList().forEach(Stage::close);
+    keepers().forEach(Keeper::stop);
+    keepers().forEach(keeper -> keeper.stage().close());
+  }
+
+  private Stage stage(String name) {
+    return new Stage(amongOthers ? name + " in " + label() : name, upstream.hasRole(), amongOthers);
   }
 
   private void attempt() throws InterruptedException {
-    Definition definition = capture.definition();
-    if (!definition.equals(settled)) {
+    Definition definition = upstream.definitions().get().orElse(null);
+    if (definition != null && !definition.equals(settled)) {
       settle(definition);
       stage.succeeded();
     }
@@ -140,9 +161,10 @@ public final class Groups implements AutoCloseable {
   private synchronized void settle(Definition definition) throws InterruptedException {
     List<Assignment> assignments =
         definition.groups().stream()
-            .map(group -> Assignment.of(definition, group, servers.topics()))
+            .map(group -> Assignment.of(definition, group, upstream.kafka().topics(definition)))
             .toList();
-    boolean first = settled == null && keepers.isEmpty();
+    Definition last = settled;
+    boolean first = last == null || !last.pipelineId().equals(definition.pipelineId());
     List<Keeper> outdated =
         keepers().stream().filter(keeper -> !assignments.contains(keeper.assignment())).toList();
     outdated.forEach(Keeper::stop);
@@ -151,7 +173,10 @@ public final class Groups implements AutoCloseable {
     }
     keepers.values().removeAll(outdated);
     settledId = definition.lastId();
-    try (Target target = servers.targets().get()) {
+    try (Target target = destination.open()) {
+      if (first) {
+        target.takeOver();
+      }
       for (Checkpoint checkpoint : target.checkpoints()) {
         // Those of another id are left by an earlier pipeline of this name, if they are there at
         // the start.
@@ -170,11 +195,21 @@ public final class Groups implements AutoCloseable {
     }
     for (Assignment assignment : assignments) {
       if (!keepers.containsKey(assignment.id()) && !stage.isStopping()) {
-        Keeper keeper = new Keeper(servers, capture, limits, assignment, director);
+        Stage own = stage("writer of the group " + assignment.group().name());
+        Keeper keeper =
+            new Keeper(
+                new Context(
+                    upstream.kafka(),
+                    upstream.peers(),
+                    connections,
+                    assignment,
+                    own,
+                    new GroupWriter(upstream.kafka(), destination, assignment, own, this)));
         keepers.put(assignment.id(), keeper);
         keeper.start(onFailure);
       }
     }
     settled = definition;
+    fingerprint = TargetReport.fingerprint(definition);
   }
 }

@@ -1,5 +1,8 @@
 package io.freshet.pipeline.refresh;
 
+import io.freshet.pipeline.peers.Demand;
+import org.jspecify.annotations.Nullable;
+
 /** One way of refreshing a deferred group. Its calls return early if the group's stage stops. */
 interface Refresh {
   /**
@@ -9,18 +12,16 @@ interface Refresh {
    */
   boolean recover() throws InterruptedException;
 
-  void run(String reason, boolean truncate) throws InterruptedException;
+  /** Refreshes, for a user's demand or for none. */
+  void run(String reason, @Nullable Demand demand) throws InterruptedException;
 
   /** Brings the tables in line with what the log has, if it can without the source. */
   default boolean replay(String reason) throws InterruptedException {
     return false;
   }
 
-  /** The offset from which it would like the log kept, though the target has that already. */
-  default long keepFrom() {
-    return Long.MAX_VALUE;
+  /** Whether the log has a refresh that was made for another target. */
+  default boolean isBehind() {
+    return false;
   }
-
-  /** Breaks off what it is waiting for, from another thread. */
-  default void cancel() {}
 }

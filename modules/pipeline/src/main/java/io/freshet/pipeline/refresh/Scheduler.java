@@ -5,17 +5,16 @@ import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.target.TargetState;
 import io.freshet.log.definition.PlannedGeneration;
+import io.freshet.pipeline.peers.Demand;
 import io.freshet.pipeline.sink.Assignment;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 
 /**
  * Refreshes one deferred group when it is due or asked, one refresh at a time. A request that comes
@@ -25,7 +24,7 @@ import java.util.stream.Collectors;
 final class Scheduler {
   private static final long POLL_MILLIS = 100;
 
-  private record Request(Keeper.Demand demand, CompletableFuture<Boolean> done) {}
+  private record Request(Demand demand, CompletableFuture<Boolean> done) {}
 
   private final Context context;
   private final Assignment assignment;
@@ -45,7 +44,7 @@ final class Scheduler {
   }
 
   /** The result is false if the scheduler stops first. */
-  synchronized Future<Boolean> request(Keeper.Demand demand) {
+  synchronized Future<Boolean> request(Demand demand) {
     if (context.stage().isStopping()) {
       return CompletableFuture.completedFuture(false);
     }
@@ -68,13 +67,9 @@ final class Scheduler {
     return hasRefreshed;
   }
 
-  long keepFrom() {
-    return refresh.keepFrom();
-  }
-
   /** Call it once the stage has been told to stop. */
   void cancel() {
-    refresh.cancel();
+
     takeRequests().forEach(request -> request.done().complete(false));
   }
 
@@ -86,7 +81,7 @@ final class Scheduler {
         cutShort = refresh.recover();
         recovered = true;
       }
-      serve(taken.stream().map(Request::demand).collect(Collectors.toSet()));
+      serve(taken.stream().map(Request::demand).toList());
     } catch (FreshetException fault) {
       recovered = false;
       if (!context.stage().isStopping()) {
@@ -94,16 +89,16 @@ final class Scheduler {
         taken.forEach(request -> request.done().completeExceptionally(fault));
       }
       // Whatever keeps one deferred group from its refresh, the others go on.
-      throw fault.code() == ErrorCode.FENCED
-          ? fault
-          : new RetriableException(fault.code(), fault.getMessage(), fault.fix(), fault);
+      throw fault.code() == ErrorCode.FENCED ? fault : RetriableException.of(fault);
     } finally {
       taken.forEach(request -> request.done().complete(!context.stage().isStopping()));
     }
   }
 
-  private void serve(Set<Keeper.Demand> demands) throws InterruptedException {
-    if (demands.equals(Set.of(Keeper.Demand.REPLAY))
+  private void serve(List<Demand> demands) throws InterruptedException {
+    Demand demand = demands.stream().reduce(Demand::and).orElse(null);
+    if (demand != null
+        && demand.kind() == Demand.Kind.REPLAY
         && refresh.replay("rebuild")
         && facts().unfinished() == null) {
       return;
@@ -117,7 +112,7 @@ final class Scheduler {
       }
       return;
     }
-    refresh.run(due.reason(), demands.equals(Set.of(Keeper.Demand.TRUNCATE)));
+    refresh.run(due.reason(), demand);
     if (context.stage().isStopping()) {
       return;
     }
@@ -137,7 +132,7 @@ final class Scheduler {
 
   private Schedule.Facts facts() {
     TargetState target = context.writer().state().orElseThrow();
-    String unfinished = cutShort ? "interrupted" : null;
+    String unfinished = cutShort ? "interrupted" : refresh.isBehind() ? "another target" : null;
     Instant lastRefresh = null;
     boolean anyFailed = false;
     for (PlannedGeneration planned : assignment.generations()) {
@@ -148,7 +143,11 @@ final class Scheduler {
       }
     }
     boolean changed =
-        context.capture().hasChangedAfter(assignment.id(), target.checkpoint().position());
+        context
+            .capture()
+            .map(report -> report.changed().get(assignment.id()))
+            .filter(position -> position > target.checkpoint().position())
+            .isPresent();
     return new Schedule.Facts(unfinished, lastRefresh, anyFailed, changed);
   }
 

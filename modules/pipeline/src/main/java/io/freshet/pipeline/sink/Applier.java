@@ -6,6 +6,8 @@ import io.freshet.core.target.Target;
 import io.freshet.core.target.TargetState;
 import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewRefusedException;
+import io.freshet.core.target.ViewState;
+import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.frame.Message;
 import java.time.Duration;
 import java.util.HashSet;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,15 +30,22 @@ final class Applier implements AutoCloseable {
   /** Of heap, for the whole epochs at hand, and again for the open one. */
   private static final long MAX_BYTES = 32 << 20;
 
-  /** The same for a deferred group, of which several are written at once. */
+  /** The same for a deferred group, for which nobody waits. */
   private static final long MAX_DEFERRED_BYTES = 8 << 20;
+
+  /**
+   * A view that waits for its table to be loaded again holds its group for this long, so that all
+   * move together if the table is small.
+   */
+  private static final Duration LONGEST_HOLD = Duration.ofSeconds(10);
 
   private final Target target;
   private final Supplier<Target> moreTargets;
   private final Assignment assignment;
   private final Refusals refusals;
   private final Consumer<TargetState> onWrite;
-  private final long maxBytes;
+  private final LongSupplier bufferBytes;
+  private @Nullable Long heldNanos;
   private final Set<Long> missed = new HashSet<>();
   private Write.Progress progress;
   private Pending whole = new Pending();
@@ -57,6 +67,7 @@ final class Applier implements AutoCloseable {
   Applier(
       Target target,
       Supplier<Target> moreTargets,
+      LongSupplier bufferBytes,
       Assignment assignment,
       TargetState state,
       Refusals refusals,
@@ -69,7 +80,7 @@ final class Applier implements AutoCloseable {
     this.refusals = refusals;
     this.occasion = occasion;
     this.onWrite = onWrite;
-    this.maxBytes = assignment.group().timing().isDeferred() ? MAX_DEFERRED_BYTES : MAX_BYTES;
+    this.bufferBytes = bufferBytes;
   }
 
   void add(List<Message> frame, long nextOffset) {
@@ -87,6 +98,10 @@ final class Applier implements AutoCloseable {
         endEpoch((Message.EpochEnd) message, nextOffset);
       }
     }
+    long maxBytes =
+        Math.min(
+            assignment.group().timing().isDeferred() ? MAX_DEFERRED_BYTES : MAX_BYTES,
+            bufferBytes.getAsLong() / 2);
     if (whole.footprint() >= maxBytes) {
       flush();
     }
@@ -109,8 +124,14 @@ final class Applier implements AutoCloseable {
     return missed;
   }
 
+  void flushUnlessHeld() {
+    if (!isHeld()) {
+      flush();
+    }
+  }
+
   /** Writes the whole epochs at hand. A view whose table refuses them is held back alone. */
-  void flush() {
+  private void flush() {
     if (end != null) {
       writeThrough(end);
     }
@@ -156,7 +177,10 @@ final class Applier implements AutoCloseable {
     while (true) {
       long began = System.nanoTime();
       try {
-        write(next, whole, write -> write.applyThrough(through, refused, ending));
+        write(
+            next,
+            whole,
+            write -> write.applyThrough(through, refused, ending, target.writesAside()));
         break;
       } catch (ViewRefusedException refusal) {
         boolean othersWait =
@@ -191,6 +215,28 @@ final class Applier implements AutoCloseable {
     }
   }
 
+  private boolean isHeld() {
+    Message.EpochEnd last = end;
+    if (last == null
+        || assignment.group().timing().isDeferred()
+        || assignment.generations().stream().noneMatch(planned -> awaitsReload(planned, last))) {
+      return false;
+    }
+    heldNanos = heldNanos == null ? System.nanoTime() : heldNanos;
+    return System.nanoTime() - heldNanos < LONGEST_HOLD.toNanos();
+  }
+
+  private boolean awaitsReload(PlannedGeneration planned, Message.EpochEnd at) {
+    return planned.generation().reason().equals(Generation.TABLE_RELOADED)
+        && !progress.target().published().contains(planned.id())
+        && at.generations().contains(new Message.Standing(planned.id(), false, null))
+        && progress
+            .target()
+            .recordOf(planned.view())
+            .filter(record -> record.state() == ViewState.LIVE)
+            .isPresent();
+  }
+
   private boolean isEnding(Message.EpochEnd through) {
     return occasion != null && occasion.endsWith(through, assignment);
   }
@@ -198,7 +244,7 @@ final class Applier implements AutoCloseable {
   private void endEpoch(Message.EpochEnd next, long offset) {
     // A view that fails or ends in this epoch is first brought to its last good state.
     if (end != null && !end.generations().equals(next.generations())) {
-      flush();
+      flushUnlessHeld();
     }
     whole.absorb(open);
     open = new Pending();

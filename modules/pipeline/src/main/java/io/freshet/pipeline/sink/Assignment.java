@@ -1,5 +1,7 @@
 package io.freshet.pipeline.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.core.refresh.Group;
 import io.freshet.core.refresh.Method;
 import io.freshet.core.target.TargetState;
@@ -14,7 +16,12 @@ import java.util.List;
 
 /** One refresh group, as its writer knows it. A change to any of this replaces the writer. */
 public record Assignment(
-    String pipelineId, long id, Group group, String topic, List<PlannedGeneration> generations) {
+    String pipelineId,
+    long id,
+    Group group,
+    String topic,
+    String topicId,
+    List<PlannedGeneration> generations) {
 
   public static Assignment of(Definition definition, PlannedGroup group, Topics topics) {
     return new Assignment(
@@ -22,6 +29,7 @@ public record Assignment(
         group.id(),
         group.group(),
         topics.log(group),
+        requireNonNull(definition.topicIds().get(topics.log(group))),
         definition.generationsOf(group));
   }
 

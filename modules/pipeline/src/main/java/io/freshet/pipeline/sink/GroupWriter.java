@@ -12,13 +12,15 @@ import io.freshet.core.target.ViewState;
 import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.frame.Message;
 import io.freshet.log.topic.FrameReader;
-import io.freshet.pipeline.stage.Servers;
+import io.freshet.pipeline.stage.Destination;
+import io.freshet.pipeline.stage.Kafka;
 import io.freshet.pipeline.stage.Stage;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
@@ -33,6 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class GroupWriter {
   private static final Logger LOG = LoggerFactory.getLogger(GroupWriter.class);
   private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration REFILL_AGAIN = Duration.ofSeconds(2);
   private static final Duration SETTLING = Duration.ofMillis(10);
 
   /** Under a backlog, epochs are summed for this long, so that more of them cancel. */
@@ -44,20 +47,30 @@ public final class GroupWriter {
     long settledId();
 
     /** Asks for new generations in place of these. */
-    CompletableFuture<?> refill(Set<Long> generations);
+    Future<?> refill(String pipelineId, Set<Long> generations);
+
+    /** How much heap the deltas that one writer has at hand may take. */
+    long bufferBytes();
+
+    /** Hears that a view has gone live. */
+    void shown();
   }
 
-  private final Servers servers;
+  private final Kafka kafka;
+  private final Destination destination;
   private final Assignment assignment;
   private final Stage stage;
   private final Director director;
   private final Refusals refusals = new Refusals();
-  private @Nullable CompletableFuture<?> refill;
+  private @Nullable Future<?> refill;
+  private long refillNanos;
   private volatile @Nullable TargetState state;
   private volatile @Nullable Target writing;
 
-  public GroupWriter(Servers servers, Assignment assignment, Stage stage, Director director) {
-    this.servers = servers;
+  public GroupWriter(
+      Kafka kafka, Destination destination, Assignment assignment, Stage stage, Director director) {
+    this.kafka = kafka;
+    this.destination = destination;
     this.assignment = assignment;
     this.stage = stage;
     this.director = director;
@@ -107,48 +120,54 @@ public final class GroupWriter {
     return over.get();
   }
 
-  /** Applies all that is in a log which nobody is writing. */
-  public void drain() throws InterruptedException {
-    drain(null);
+  /** Applies all that is in the log, and waits for what it has before an offset. */
+  public void drain(long atLeastTo) throws InterruptedException {
+    drain(null, atLeastTo);
   }
 
   /** Starts over at an offset, and applies the refresh that lies there again. */
   public void replay(long offset, String reason) throws InterruptedException {
-    try (Target target = servers.targets().get()) {
+    try (Target target = destination.open()) {
       target.reset(Checkpoint.startingAt(assignment.pipelineId(), assignment.id(), offset));
     }
-    drain(Occasion.replay(reason));
+    drain(Occasion.replay(reason), 0);
   }
 
-  private void drain(@Nullable Occasion occasion) throws InterruptedException {
+  private void drain(@Nullable Occasion occasion, long atLeastTo) throws InterruptedException {
     retryRefused();
     write(
         occasion,
-        (applier, reader) -> !reader.isBehind() && reader.position() >= reader.endOffset());
+        (applier, reader) ->
+            !reader.isBehind() && reader.position() >= Math.max(atLeastTo, reader.endOffset()));
   }
 
   private void write(@Nullable Occasion occasion, BiPredicate<Applier, FrameReader> done)
       throws InterruptedException {
-    try (Target target = servers.targets().get();
-        FrameReader reader = servers.reader(assignment.topic())) {
+    try (Target target = destination.open();
+        FrameReader reader = kafka.reader(assignment.topic())) {
       writing = target;
       TargetState stored = open(target, reader);
       state = stored;
       reader.seek(stored.checkpoint().offset());
       try (Applier applier =
           new Applier(
-              target, servers.targets(), assignment, stored, refusals, occasion, this::written)) {
+              target,
+              destination.connections(),
+              director::bufferBytes,
+              assignment,
+              stored,
+              refusals,
+              occasion,
+              this::written)) {
         while (!stage.isStopping() && !done.test(applier, reader)) {
           sum(reader, applier);
-          applier.flush();
-          if (!applier.missed().isEmpty()
-              && !assignment.isComplete()
-              && (refill == null || refill.isCompletedExceptionally())) {
-            refill = director.refill(Set.copyOf(applier.missed()));
+          applier.flushUnlessHeld();
+          if (!applier.missed().isEmpty() && !assignment.isComplete()) {
+            askForRefill(applier.missed());
           }
         }
       } catch (FreshetException fault) {
-        throw fault.code() == ErrorCode.FENCED && hasGoneBack(target) ? restored(fault) : fault;
+        throw fault.code() == ErrorCode.FENCED ? moved(fault) : fault;
       }
     } finally {
       writing = null;
@@ -188,6 +207,13 @@ public final class GroupWriter {
    * start is there, and the others are filled anew.
    */
   private TargetState open(Target target, FrameReader reader) {
+    if (!kafka.admin().lost(Map.of(assignment.topic(), assignment.topicId())).isEmpty()) {
+      throw new RetriableException(
+          ErrorCode.GAP,
+          "Kafka has lost the topic " + assignment.topic(),
+          "Capture starts the pipeline anew.",
+          null);
+    }
     TargetState stored = target.state(assignment.id()).orElse(null);
     long start = reader.startOffset();
     if (stored != null) {
@@ -211,18 +237,20 @@ public final class GroupWriter {
     return target.state(assignment.id()).orElseThrow();
   }
 
-  private boolean hasGoneBack(Target target) {
-    long ours = requireNonNull(state).checkpoint().offset();
-    return target
-        .state(assignment.id())
-        .filter(stored -> stored.checkpoint().offset() >= ours)
-        .isEmpty();
+  /** The new generations replace this writer, so while it lives the wish has not been met. */
+  private void askForRefill(Set<Long> generations) {
+    if (refill == null
+        || (refill.isDone() && System.nanoTime() - refillNanos > REFILL_AGAIN.toNanos())) {
+      refill = director.refill(assignment.pipelineId(), Set.copyOf(generations));
+      refillNanos = System.nanoTime();
+    }
   }
 
-  private static RetriableException restored(FreshetException cause) {
+  /** The next attempt reads the checkpoint again, unless this process has lost its role. */
+  private static RetriableException moved(FreshetException cause) {
     return new RetriableException(
         ErrorCode.TARGET_FAILED,
-        "the target's checkpoint has gone back, as after a restore",
+        "the target's checkpoint has moved, as after a restore or a write by another process",
         "Nothing is needed: its views catch up, or are filled again.",
         cause);
   }
@@ -238,11 +266,13 @@ public final class GroupWriter {
       }
       if (now == ViewState.FAILED) {
         LOG.warn(
-            "{} has failed, and its table is held as it is: {}",
+            "{} has failed, and its table in {} is held as it is: {}",
             planned.view(),
+            destination.label(),
             next.recordOf(planned.view()).orElseThrow().error());
       } else if (now == ViewState.LIVE) {
-        LOG.info("{} is live.", planned.view());
+        director.shown();
+        LOG.info("{} is live in {}.", planned.view(), destination.label());
       }
     }
   }

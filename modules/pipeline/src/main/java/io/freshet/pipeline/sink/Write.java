@@ -96,13 +96,20 @@ final class Write {
    *
    * @param refused generations that are to be held back, with the reasons
    * @param ending the refresh that is over with this epoch, if any
+   * @param mayPutAside whether the target takes a second transaction
    */
   Progress applyThrough(
-      Message.EpochEnd end, Map<Long, String> refused, @Nullable Occasion ending) {
+      Message.EpochEnd end,
+      Map<Long, String> refused,
+      @Nullable Occasion ending,
+      boolean mayPutAside) {
     Map<Long, Message.Standing> standings = new HashMap<>();
     end.generations().forEach(standing -> standings.put(standing.generation(), standing));
     List<Generation> leaving =
-        aside.isEmpty() && !assignment.group().timing().isDeferred()
+        mayPutAside
+                && aside.isEmpty()
+                && !published.containsAll(generations.keySet())
+                && !assignment.group().timing().isDeferred()
             ? toPutAside(end, refused)
             : List.of();
     List<RefreshRecord> history = new ArrayList<>();

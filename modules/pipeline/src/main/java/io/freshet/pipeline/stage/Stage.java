@@ -1,10 +1,12 @@
 package io.freshet.pipeline.stage;
 
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -17,7 +19,7 @@ import org.slf4j.LoggerFactory;
 public final class Stage implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Stage.class);
   private static final long FIRST_PAUSE_MILLIS = 250;
-  private static final long LONGEST_PAUSE_MILLIS = 10_000;
+  private static final long LONGEST_PAUSE_MILLIS = 5_000;
   private static final long STOP_MILLIS = 10_000;
 
   /** Works until it fails, is told to stop, or wants to start afresh. */
@@ -26,13 +28,29 @@ public final class Stage implements AutoCloseable {
   }
 
   private final String name;
+  private final BooleanSupplier mayWork;
+  private final boolean retriesAll;
   private final CountDownLatch stop = new CountDownLatch(1);
   private volatile @Nullable Thread thread;
   private volatile @Nullable String trouble;
+  private volatile long troubledNanos;
   private volatile long pauseMillis = FIRST_PAUSE_MILLIS;
 
   public Stage(String name) {
+    this(name, () -> true, false);
+  }
+
+  /**
+   * One with more rules.
+   *
+   * @param mayWork no attempt begins while this is false
+   * @param retriesAll whether even a fault that needs a user's hand is retried, because others
+   *     depend on the process
+   */
+  public Stage(String name, BooleanSupplier mayWork, boolean retriesAll) {
     this.name = name;
+    this.mayWork = mayWork;
+    this.retriesAll = retriesAll;
   }
 
   /** Starts the thread. A fault that will not pass ends it, and goes to {@code onFailure}. */
@@ -64,6 +82,11 @@ public final class Stage implements AutoCloseable {
   /** The fault that is being retried, if any. */
   public Optional<String> trouble() {
     return Optional.ofNullable(trouble);
+  }
+
+  /** Whether all attempts have failed for so long. */
+  public boolean hasFailedFor(Duration time) {
+    return trouble != null && System.nanoTime() - troubledNanos > time.toNanos();
   }
 
   /** Tells the attempt to stop, and does not wait for it. */
@@ -100,8 +123,15 @@ public final class Stage implements AutoCloseable {
     try {
       while (!isStopping()) {
         try {
-          attempt.run();
-        } catch (RetriableException fault) {
+          if (mayWork.getAsBoolean()) {
+            attempt.run();
+          } else {
+            pause(Duration.ofMillis(FIRST_PAUSE_MILLIS));
+          }
+        } catch (FreshetException fault) {
+          if (!retriesAll && !(fault instanceof RetriableException)) {
+            throw fault;
+          }
           pauseAfter(fault);
         }
       }
@@ -112,11 +142,16 @@ public final class Stage implements AutoCloseable {
     }
   }
 
-  private void pauseAfter(RetriableException fault) throws InterruptedException {
-    if (!isStopping() && !fault.getMessage().equals(trouble)) {
-      LOG.warn("The {} will try again: {}", name, fault.getMessage(), fault);
+  private void pauseAfter(FreshetException fault) throws InterruptedException {
+    String text =
+        fault instanceof RetriableException
+            ? fault.getMessage()
+            : fault.getMessage() + ". " + fault.fix();
+    if (!isStopping() && !text.equals(trouble)) {
+      LOG.warn("The {} will try again: {}", name, text, fault);
     }
-    trouble = fault.getMessage();
+    troubledNanos = trouble == null ? System.nanoTime() : troubledNanos;
+    trouble = text;
     long pause = pauseMillis;
     if (pause(Duration.ofMillis(pause))) {
       pauseMillis = Math.min(LONGEST_PAUSE_MILLIS, pause * 2);

@@ -2,98 +2,115 @@ package io.freshet.pipeline.status;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
 import io.freshet.core.source.Position;
-import io.freshet.core.target.Checkpoint;
-import io.freshet.core.target.TargetState;
-import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewState;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.definition.PlannedGroup;
-import io.freshet.log.topic.TopicAdmin;
 import io.freshet.pipeline.capture.Backlog;
 import io.freshet.pipeline.capture.Capture;
-import io.freshet.pipeline.refresh.Groups;
-import io.freshet.pipeline.refresh.Keeper;
+import io.freshet.pipeline.capture.Sentry;
+import io.freshet.pipeline.peers.Member;
+import io.freshet.pipeline.peers.Peers;
+import io.freshet.pipeline.peers.Role;
+import io.freshet.pipeline.peers.TargetReport;
+import io.freshet.pipeline.stage.Kafka;
 import io.freshet.pipeline.views.Names;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers for a running pipeline. */
 public final class Monitor {
-  /** A timeout that is never reached. */
-  public static final Duration FOR_EVER = Duration.ofDays(365 * 100);
-
   private static final Duration POLL = Duration.ofMillis(10);
   private static final Duration USUAL_CUT = Duration.ofSeconds(3);
 
   private final Capture capture;
-  private final Groups groups;
+  private final Sentry sentry;
+  private final Sinks sinks;
+  private final Peers peers;
   private final Inquiry<Long> topologyOffset;
 
-  public Monitor(Capture capture, Groups groups, TopicAdmin admin) {
+  /** How a wait has ended: the views in the targets that have caught up, and the other targets. */
+  private record Outcome(List<Status.View> views, List<TargetReport> late) {}
+
+  public Monitor(Kafka kafka, Capture capture, Sentry sentry, Sinks sinks, Peers peers) {
     this.capture = capture;
-    this.groups = groups;
-    this.topologyOffset = new Inquiry<>(() -> admin.topologyOffset().orElse(0));
+    this.sentry = sentry;
+    this.sinks = sinks;
+    this.peers = peers;
+    this.topologyOffset =
+        new Inquiry<>(() -> kafka.topology(capture.definition()).offset().orElse(0));
   }
 
   public Status status() {
     Definition definition = capture.definition();
-    List<Status.View> views = new ArrayList<>(views(definition, definition.generations()));
-    for (ViewRecord record : groups.records()) {
-      if (definition.generationOf(record.view()).isEmpty()) {
-        views.add(
-            new Status.View(
-                record.view(),
-                ViewState.ORPHANED,
-                null,
-                null,
-                record.refreshedAt(),
-                null,
-                0,
-                null));
-      }
-    }
-    List<String> retries =
-        Stream.concat(capture.trouble().stream(), groups.troubles().stream())
-            .distinct()
-            .collect(Collectors.toCollection(ArrayList::new));
-    capture
-        .backlog()
-        .awaitingCutSince()
-        .filter(since -> since.plus(USUAL_CUT).isBefore(Instant.now()))
-        .ifPresent(
-            since ->
-                retries.add(
-                    "a load is waiting for the transactions that were open in the source at "
-                        + since));
+    List<TargetReport> targets = sinks.reports();
+    List<Member> members = peers.members();
+    Standings standings = new Standings(capture, definition, targets);
+    List<String> retries = retries(targets, members);
     // A complete view waits for its query, and for no load.
     boolean loading =
-        views(definition, definition.fastGenerations()).stream()
-            .anyMatch(view -> view.state() == ViewState.LOADING);
-    return new Status(views, loading && retries.isEmpty() ? load() : null, retries);
+        standings.worst(definition.fastGenerations()).stream().anyMatch(Monitor::isLoading);
+    return new Status(
+        Stream.concat(
+                standings.worst(definition.generations()).stream(), standings.orphans().stream())
+            .toList(),
+        targets.stream()
+            .map(
+                target ->
+                    new Status.OfTarget(
+                        target.label(),
+                        standings.in(target, definition.generations()),
+                        target.troubles()))
+            .toList(),
+        loading && retries.isEmpty() ? load() : null,
+        retries,
+        sentry.retention().orElse(null),
+        members);
   }
 
   /**
-   * Returns once views show all that the source had committed at the call. It starts no refresh.
+   * Returns once views show, in every target, all that the source had committed at the call. It
+   * starts no refresh.
    *
    * @param names empty for every view; of a deferred one, only the first fill is then waited for
    * @return the views that were waited for
    * @throws FreshetException if one of them has failed
    */
   public List<Status.View> await(List<String> names, Duration timeout) throws InterruptedException {
-    return checked(await(names, !names.isEmpty(), timeout));
+    return checked(await(names, !names.isEmpty(), timeout).views());
   }
 
-  /** As {@link #await}, but a deferred view need only be filled, and a failed one is no error. */
+  /**
+   * As {@link #await}, but a deferred view need only be filled, and a failed one is no error.
+   *
+   * @throws FreshetException once only targets that are away are left to wait for
+   */
   public List<Status.View> awaitFilled(List<String> names) throws InterruptedException {
-    return await(names, false, FOR_EVER);
+    Outcome outcome = await(names, false, null);
+    for (TargetReport away : outcome.late()) {
+      throw new FreshetException(
+          ErrorCode.TARGET_FAILED,
+          "it is done in the other targets, but not in "
+              + away.label()
+              + ": "
+              + String.join("; ", away.troubles()),
+          "Bring that target back. While the pipeline runs, it catches up by itself.");
+    }
+    return outcome.views();
+  }
+
+  /** As {@link #awaitFilled}, but a target that is away is no error. */
+  public void awaitFilledSomewhere(List<String> names) throws InterruptedException {
+    await(names, false, null);
   }
 
   /** Returns the views, unless one has failed. */
@@ -109,111 +126,104 @@ public final class Monitor {
     return views;
   }
 
-  private List<Status.View> await(List<String> names, boolean deferredToo, Duration timeout)
+  /** Without a timeout, it gives up on the targets that are away. */
+  private Outcome await(List<String> names, boolean deferredToo, @Nullable Duration timeout)
       throws InterruptedException {
     long began = System.nanoTime();
-    groups.keepers().forEach(Keeper::retryRefused);
+    retryRefused();
     Position goal = null;
+    String goalOf = "";
     while (true) {
-      goal = goal != null ? goal : capture.mark(false).orElse(null);
       Definition definition = capture.definition();
+      if (goal == null || !goalOf.equals(definition.pipelineId())) {
+        goal = capture.mark(false).orElse(null);
+        goalOf = definition.pipelineId();
+        definition = capture.definition();
+      }
       List<PlannedGeneration> named = Names.views(definition, names);
-      // The positions are read before the states, which are then no older.
-      List<PlannedGeneration> behind = new ArrayList<>();
-      for (PlannedGeneration planned : named) {
-        PlannedGroup group = definition.groupOf(planned);
-        if (goal == null || ((deferredToo || !group.isDeferred()) && !hasReached(group, goal))) {
-          behind.add(planned);
+      List<TargetReport> targets = sinks.reports();
+      Standings standings = new Standings(capture, definition, targets);
+      Set<PlannedGeneration> behind = new LinkedHashSet<>();
+      List<TargetReport> late = new ArrayList<>();
+      for (TargetReport target : targets) {
+        boolean reached = true;
+        for (PlannedGeneration planned : named) {
+          PlannedGroup group = definition.groupOf(planned);
+          if ((deferredToo || !group.isDeferred())
+              && (goal == null || !standings.hasReached(target, group, goal))) {
+            behind.add(planned);
+            reached = false;
+          }
+        }
+        if (goal == null
+            || !reached
+            || standings.in(target, named).stream().anyMatch(Monitor::isLoading)) {
+          late.add(target);
         }
       }
-      List<Status.View> views = views(definition, named);
-      if (goal != null
-          && behind.isEmpty()
-          && views.stream().noneMatch(view -> view.state() == ViewState.LOADING)) {
-        return views;
+      if (Sinks.isEnough(targets, late) && (timeout == null || late.isEmpty())) {
+        return new Outcome(standings.worst(named), late);
       }
-      if (Duration.ofNanos(System.nanoTime() - began).compareTo(timeout) > 0) {
+      if (timeout != null && Duration.ofNanos(System.nanoTime() - began).compareTo(timeout) > 0) {
         throw timedOut(
-            deferredToo ? behind.stream().filter(PlannedGeneration::deferred).toList() : List.of());
+            behind.stream().filter(PlannedGeneration::deferred).toList(),
+            late.size() < targets.size() ? late : List.of());
       }
-      groups.pause(POLL);
+      sinks.pause(POLL);
     }
   }
 
-  private boolean hasReached(PlannedGroup group, Position goal) {
-    return groups
-        .keeper(group.id())
-        .flatMap(Keeper::state)
-        .map(state -> state.checkpoint().position())
-        .filter(
-            position ->
-                position >= goal.order()
-                    || (capture.position() >= goal.order() && isUnchanged(group, position)))
-        .isPresent();
+  private void retryRefused() {
+    if (sinks.reports().stream()
+        .flatMap(target -> target.groups().stream())
+        .flatMap(group -> group.views().values().stream())
+        .anyMatch(view -> view.state() == ViewState.FAILED)) {
+      try {
+        sinks.desk().retryRefused();
+      } catch (RetriableException sinkIsAway) {
+        // Its successor tries them at its start.
+      }
+    }
   }
 
-  private boolean isUnchanged(PlannedGroup group, long since) {
-    return !group.watched().isEmpty() && !capture.hasChangedAfter(group.id(), since);
+  private List<String> retries(List<TargetReport> targets, List<Member> members) {
+    Set<String> retries = new LinkedHashSet<>();
+    capture.trouble().ifPresent(retries::add);
+    sentry.trouble().ifPresent(retries::add);
+    targets.forEach(target -> retries.addAll(target.troubles()));
+    members.forEach(member -> retries.addAll(member.troubles()));
+    for (Role role : Role.values()) {
+      if (members.stream().noneMatch(member -> member.roles().contains(role))) {
+        retries.add("no process has the role " + role.label());
+      }
+    }
+    capture
+        .backlog()
+        .awaitingCutSince()
+        .filter(since -> since.plus(USUAL_CUT).isBefore(Instant.now()))
+        .ifPresent(
+            since ->
+                retries.add(
+                    "a load is waiting for the transactions that were open in the source at "
+                        + since));
+    return List.copyOf(retries);
   }
 
-  private static FreshetException timedOut(List<PlannedGeneration> deferred) {
+  private static boolean isLoading(Status.View view) {
+    return view.state() == ViewState.LOADING;
+  }
+
+  private static FreshetException timedOut(
+      List<PlannedGeneration> deferred, List<TargetReport> late) {
     return new FreshetException(
         ErrorCode.TIMED_OUT,
-        "the views did not catch up with the source in time",
+        "the views did not catch up with the source in time"
+            + late.stream().map(target -> ", in " + target.label()).collect(Collectors.joining()),
         deferred.isEmpty()
             ? "Give a longer --timeout. `freshet status` shows what holds them back."
             : "These change only when they are refreshed: "
                 + String.join(", ", Names.of(deferred))
                 + ". Run `freshet refresh`, or give a longer --timeout.");
-  }
-
-  private List<Status.View> views(Definition definition, List<PlannedGeneration> generations) {
-    return generations.stream().map(planned -> view(definition.groupOf(planned), planned)).toList();
-  }
-
-  private Status.View view(PlannedGroup group, PlannedGeneration planned) {
-    Keeper keeper = groups.keeper(group.id()).orElse(null);
-    TargetState target = keeper == null ? null : keeper.state().orElse(null);
-    if (keeper == null || target == null) {
-      return new Status.View(
-          planned.view(), ViewState.LOADING, group.group(), null, null, null, 0, null);
-    }
-    ViewState state = keeper.assignment().stateOf(planned, target);
-    Optional<ViewRecord> record = target.recordOf(planned.view());
-    return new Status.View(
-        planned.view(),
-        state,
-        group.group(),
-        record.map(found -> lag(group, found, target.checkpoint())).orElse(null),
-        record.map(ViewRecord::refreshedAt).orElse(null),
-        keeper.nextRefresh().orElse(null),
-        keeper.failures(),
-        record.filter(found -> state == ViewState.FAILED).map(ViewRecord::error).orElse(null));
-  }
-
-  /**
-   * The age of the oldest commit that the table lacks or, if it lacks none, the last one's delay.
-   * Where the oldest is not known, it is the age of the commit that the table shows.
-   */
-  private @Nullable Duration lag(PlannedGroup group, ViewRecord record, Checkpoint checkpoint) {
-    Instant shown = record.committedAt();
-    Instant applied = record.refreshedAt();
-    if (shown == null || applied == null) {
-      return null;
-    }
-    Optional<Instant> missing;
-    if (record.epoch() != checkpoint.epoch() || capture.trouble().isPresent()) {
-      missing = Optional.of(shown);
-    } else if (group.isDeferred()) {
-      missing = isUnchanged(group, checkpoint.position()) ? Optional.empty() : Optional.of(shown);
-    } else {
-      missing = capture.backlog().oldestAfter(checkpoint.position());
-    }
-    Duration lag =
-        missing
-            .map(oldest -> Duration.between(oldest, Instant.now()))
-            .orElse(Duration.between(shown, applied));
-    return lag.isNegative() ? Duration.ZERO : lag; // The source's clock may be ahead of ours.
   }
 
   private Status.@Nullable Load load() {

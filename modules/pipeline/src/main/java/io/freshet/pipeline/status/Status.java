@@ -1,8 +1,10 @@
 package io.freshet.pipeline.status;
 
 import io.freshet.core.refresh.Group;
+import io.freshet.core.source.Retention;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewState;
+import io.freshet.pipeline.peers.Member;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -11,10 +13,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pipeline at one moment.
  *
+ * @param views each as it stands in the target where it stands worst
  * @param load how far the tables' load has come; null if no view waits for one
  * @param retries the faults that are being retried, and what else holds views back
+ * @param retention null if the source has not told of it
  */
-public record Status(List<View> views, @Nullable Load load, List<String> retries) {
+public record Status(
+    List<View> views,
+    List<OfTarget> targets,
+    @Nullable Load load,
+    List<String> retries,
+    @Nullable Retention retention,
+    List<Member> processes) {
   /**
    * One view.
    *
@@ -32,6 +42,9 @@ public record Status(List<View> views, @Nullable Load load, List<String> retries
       @Nullable Instant nextRefresh,
       int failures,
       @Nullable String error) {}
+
+  /** The views that are kept, in one target. */
+  public record OfTarget(String label, List<View> views, List<String> retries) {}
 
   /** The rows that the topology has taken in, of about so many. */
   public record Load(long rows, long expectedRows) {}

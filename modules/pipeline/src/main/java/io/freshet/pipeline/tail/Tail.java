@@ -14,9 +14,8 @@ import io.freshet.log.topic.FrameReader;
 import io.freshet.pipeline.capture.Capture;
 import io.freshet.pipeline.logs.Hold;
 import io.freshet.pipeline.logs.Logs;
-import io.freshet.pipeline.refresh.Groups;
-import io.freshet.pipeline.refresh.Keeper;
-import io.freshet.pipeline.stage.Servers;
+import io.freshet.pipeline.stage.Kafka;
+import io.freshet.pipeline.status.Sinks;
 import io.freshet.pipeline.views.Names;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,9 +36,9 @@ public final class Tail implements AutoCloseable {
   public record Delta(
       List<@Nullable String> values, long multiplicity, long epoch, Instant committedAt) {}
 
-  private final Servers servers;
+  private final Kafka kafka;
   private final Capture capture;
-  private final Groups groups;
+  private final Sinks sinks;
   private final PlannedGeneration view;
   private final String topic;
   private final Hold hold;
@@ -47,18 +46,18 @@ public final class Tail implements AutoCloseable {
   private long epochStart;
   private @Nullable RowSum open = new RowSum();
 
-  private Tail(Servers servers, Capture capture, Groups groups, Logs logs, PlannedGeneration view) {
-    this.servers = servers;
+  private Tail(Kafka kafka, Capture capture, Sinks sinks, Logs logs, PlannedGeneration view) {
+    this.kafka = kafka;
     this.capture = capture;
-    this.groups = groups;
+    this.sinks = sinks;
     this.view = view;
-    this.topic = servers.topics().deltas(view.group());
-    this.log = servers.reader(topic);
+    this.topic = kafka.topics(capture.definition()).deltas(view.group());
+    this.log = kafka.reader(topic);
     this.hold = logs.hold(topic);
   }
 
   /** Starts on a view that is filled. */
-  public static Tail open(Servers servers, Capture capture, Groups groups, Logs logs, String name) {
+  public static Tail open(Kafka kafka, Capture capture, Sinks sinks, Logs logs, String name) {
     Definition definition = capture.definition();
     PlannedGeneration view = Names.view(definition, name);
     if (definition.groupOf(view).isComplete()) {
@@ -67,15 +66,15 @@ public final class Tail implements AutoCloseable {
           "the view " + name + " is refreshed completely, so it has no deltas",
           "See _freshet.refresh_history in the target for what each refresh changed.");
     }
-    Tail tail = new Tail(servers, capture, groups, logs, view);
+    Tail tail = new Tail(kafka, capture, sinks, logs, view);
     try {
       long start = tail.log.startOffset();
       tail.epochStart =
-          groups
-              .keeper(view.group())
-              .flatMap(Keeper::state)
-              .map(state -> state.checkpoint().offset())
+          sinks.reports().stream()
+              .flatMap(target -> target.group(definition, view.group()).stream())
+              .map(group -> group.checkpoint().offset())
               .filter(offset -> offset >= start)
+              .max(Comparator.naturalOrder())
               .orElseGet(tail.log::endOffset);
       tail.log.seek(tail.epochStart);
       return tail;
@@ -95,7 +94,7 @@ public final class Tail implements AutoCloseable {
    * @throws FreshetException with {@link ErrorCode#STOPPED} once the view is filled anew or goes
    */
   public void poll(Consumer<Delta> deltas) throws InterruptedException {
-    groups.pause(Duration.ZERO);
+    sinks.pause(Duration.ZERO);
     List<FrameReader.Frame> frames = log.poll(POLL);
     for (FrameReader.Frame frame : frames) {
       for (Message message : frame.messages()) {
@@ -107,7 +106,7 @@ public final class Tail implements AutoCloseable {
         }
       }
     }
-    if (frames.isEmpty() && capture.definition().group(view.group()).isEmpty()) {
+    if (frames.isEmpty() && !capture.definition().topicIds().containsKey(topic)) {
       throw ended();
     }
   }
@@ -131,7 +130,7 @@ public final class Tail implements AutoCloseable {
           .sorted(Comparator.comparingInt(row -> Long.signum(row.weight())))
           .forEach(print);
     } else {
-      try (FrameReader again = servers.reader(topic)) {
+      try (FrameReader again = kafka.reader(topic)) {
         again.read(
             epochStart,
             nextOffset,

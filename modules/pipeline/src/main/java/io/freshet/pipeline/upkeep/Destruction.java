@@ -1,6 +1,7 @@
 package io.freshet.pipeline.upkeep;
 
 import io.freshet.core.connector.Connector;
+import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Source;
@@ -12,11 +13,15 @@ import io.freshet.log.topic.Topics;
 import io.freshet.pipeline.DataDirectory;
 import io.freshet.pipeline.Parts;
 import io.freshet.pipeline.PipelineSettings;
+import io.freshet.pipeline.peers.Role;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /**
  * Removes what a stopped pipeline has left. No step needs an earlier one to have worked, and each
@@ -61,14 +66,16 @@ public final class Destruction {
         attempt(() -> local.add(parts.add(DataDirectory.open(settings.dataDirectory()))));
       }
       attempt(this::inSource);
-      String kafka = settings.kafka();
-      if (kafka != null) {
-        attempt(() -> inKafka(new Cluster(kafka, settings.kafkaProperties()), "Kafka at " + kafka));
+      Optional<Cluster> kafka = settings.kafka().cluster();
+      if (kafka.isPresent()) {
+        attempt(() -> inKafka(kafka.get(), "Kafka at " + kafka.get()));
       }
       for (DataDirectory directory : local) {
         attempt(() -> inDirectory(directory));
       }
-      attempt(this::inTarget);
+      for (DatabaseUrl target : settings.targets()) {
+        attempt(() -> inTarget(target));
+      }
     }
   }
 
@@ -98,18 +105,38 @@ public final class Destruction {
 
   /** Topics that outlasted their group would stop a later start, so they go first. */
   private void inKafka(Cluster cluster, String place) throws InterruptedException {
-    try (TopicAdmin admin = new TopicAdmin(cluster, topics)) {
-      Set<String> names = admin.existing();
+    try (TopicAdmin admin = new TopicAdmin(cluster)) {
+      Set<String> names = admin.existing(topics);
       if (!names.isEmpty()) {
         admin.delete(names);
         removed.add("the topics " + String.join(", ", names) + " of " + place);
       }
       // The brokers hear of it a moment later, and a start must not find the old topics.
-      for (int poll = 0; poll < MOST_POLLS && !admin.existing().isEmpty(); poll++) {
+      for (int poll = 0; poll < MOST_POLLS && !admin.existing(topics).isEmpty(); poll++) {
         Thread.sleep(POLL_MILLIS);
       }
-      if (admin.deleteGroup()) {
-        removed.add("the consumer group " + topics.application() + " of " + place);
+      Set<String> groups =
+          new TreeSet<>(
+              Set.of(
+                  topics.application(),
+                  topics.writer(Role.CAPTURE.label()),
+                  topics.writer(Role.SINK.label())));
+      names.forEach(
+          name ->
+              topics
+                  .incarnationOf(name)
+                  .ifPresent(
+                      last ->
+                          IntStream.rangeClosed(0, last)
+                              .forEach(
+                                  each ->
+                                      groups.add(
+                                          new Topics(settings.name(), each, topics.layout())
+                                              .application()))));
+      for (String group : groups) {
+        if (admin.deleteGroup(group)) {
+          removed.add("the consumer group " + group + " of " + place);
+        }
       }
     }
   }
@@ -131,9 +158,8 @@ public final class Destruction {
     directory.deleteIfUnused();
   }
 
-  private void inTarget() {
-    try (Target target =
-        Connector.serving(settings.target()).openTarget(settings.target(), settings.name())) {
+  private void inTarget(DatabaseUrl url) {
+    try (Target target = Connector.serving(url).openTarget(url, settings.name())) {
       boolean known = !target.checkpoints().isEmpty();
       target.destroy();
       if (known) {

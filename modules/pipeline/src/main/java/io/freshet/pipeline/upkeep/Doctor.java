@@ -1,32 +1,48 @@
 package io.freshet.pipeline.upkeep;
 
-import io.freshet.core.catalog.Catalog;
 import io.freshet.core.catalog.Table;
+import io.freshet.core.catalog.TableName;
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.source.Retention;
 import io.freshet.core.source.Source;
 import io.freshet.core.target.Target;
+import io.freshet.core.target.ViewTable;
 import io.freshet.log.broker.EmbeddedBroker;
+import io.freshet.log.definition.Definition;
+import io.freshet.log.definition.StoredViews;
+import io.freshet.log.topic.Acls;
 import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.TopicAdmin;
-import io.freshet.log.topic.Topics;
+import io.freshet.log.topic.TopicSpec;
 import io.freshet.pipeline.DataDirectory;
+import io.freshet.pipeline.KafkaSettings;
+import io.freshet.pipeline.stage.Kafka;
+import io.freshet.pipeline.views.Reconciler;
+import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.ViewSet;
+import io.freshet.pipeline.views.ViewsText;
 import io.freshet.sql.PlannedView;
-import io.freshet.sql.Planner;
-import io.freshet.sql.file.ViewsFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the checks of a pipeline's start, going on after a fault. It changes nothing. */
 public final class Doctor {
   private final String name;
   private List<PlannedView> planned = List.of();
+  private Map<TableName, Table> tables = Map.of();
   private boolean hasPlanned;
+
+  /** What is to be kept: the views of a file, and the patterns of the settings. */
+  public record Wish(ViewsText file, List<String> replicated, List<String> excluded) {}
 
   public Doctor(String pipelineName) {
     this.name = pipelineName;
@@ -47,24 +63,38 @@ public final class Doctor {
   /**
    * Checks the source, and has it judge the file's queries.
    *
-   * @param file null if there is none, or it cannot be read
+   * @param wish null if there is nothing to judge, or it cannot be read
    */
   public void source(
-      Finding finding, DatabaseUrl url, boolean mayAlter, @Nullable ViewsFile file, Finding views) {
+      Finding finding, DatabaseUrl url, boolean mayAlter, @Nullable Wish wish, Finding views) {
     finding.describe(url.toString());
     finding.check(
         () -> {
           try (Source source = Connector.serving(url).openSource(url, name)) {
             // A server that is away is the source's fault, and not the file's.
             source.diagnose(List.of(), mayAlter).forEach(finding::fail);
-            if (file != null) {
-              plan(source.catalog(), file, views);
-              List<Table> tables =
-                  planned.stream()
-                      .flatMap(view -> ViewSet.captured(view).stream())
-                      .distinct()
-                      .toList();
-              source.diagnose(tables, mayAlter).forEach(finding::fail);
+            if (wish != null) {
+              plan(
+                  source,
+                  new StoredViews(
+                      wish.file().fileName(),
+                      wish.file().text(),
+                      List.of(),
+                      wish.replicated(),
+                      wish.excluded()),
+                  views);
+              source.diagnose(List.copyOf(tables.values()), mayAlter).forEach(finding::fail);
+            }
+            finding.require(source.grants(List.copyOf(tables.values())));
+            Retention retention = source.retention();
+            retention.warnings().forEach(finding::warn);
+            if (retention.heldBytes() != null && retention.heldBytes() > 0) {
+              finding.describe(
+                  String.format(
+                      Locale.ROOT,
+                      "%s, which holds %,d bytes of its log for us",
+                      url,
+                      retention.heldBytes()));
             }
           }
         });
@@ -75,45 +105,72 @@ public final class Doctor {
     return hasPlanned;
   }
 
-  /** Checks the target, for the views that {@link #source} could plan. */
+  /** Checks a target, for the views that {@link #source} could plan. */
   public void target(Finding finding, DatabaseUrl url) {
     finding.describe(url.toString());
     finding.check(
         () -> {
           try (Target target = Connector.serving(url).openTarget(url, name)) {
-            target
-                .diagnose(planned.stream().map(PlannedView::table).toList())
-                .forEach(finding::fail);
+            List<ViewTable> shapes = planned.stream().map(PlannedView::table).toList();
+            target.diagnose(shapes).forEach(finding::fail);
+            finding.require(target.grants(shapes));
           }
         });
   }
 
-  public void kafka(
-      Finding finding, String address, Map<String, String> properties, int partitions) {
-    finding.describe(address);
+  /** Checks the topics that a start would need, for the views that {@link #source} could plan. */
+  public void kafka(Finding finding, KafkaSettings settings, int partitions) {
+    Cluster cluster = settings.cluster().orElseThrow();
+    finding.describe(cluster.address());
+    finding.require(Acls.commands(cluster, name));
     finding.check(
         () -> {
-          try (TopicAdmin admin =
-              new TopicAdmin(new Cluster(address, properties), new Topics(name, partitions))) {
-            admin.check();
+          try (TopicAdmin admin = new TopicAdmin(cluster)) {
+            Kafka kafka = new Kafka(cluster, admin, name);
+            Definition last =
+                kafka.storedDefinition().orElseGet(() -> Definition.blank("", 0, partitions));
+            for (String lost : admin.lost(last.topicIds())) {
+              finding.warn(
+                  "The topic "
+                      + lost
+                      + " is lost, which is a gap: the next start loads all tables again.");
+            }
+            Definition next =
+                Reconciler.next(
+                    last,
+                    partitions,
+                    planned.stream().map(view -> new ViewSet.Wanted(view, null)).toList(),
+                    tables,
+                    Renewal.NONE);
+            List<TopicSpec> topics =
+                Stream.concat(
+                        TopicSpec.shared(kafka.shared()).stream(),
+                        TopicSpec.holding(kafka.topics(next), next.groups()).stream())
+                    .distinct()
+                    .toList();
+            finding.require(admin.provision().commands(topics));
+            admin.provision().check(topics);
           }
         });
   }
 
-  private void plan(Catalog catalog, ViewsFile file, Finding finding) {
-    Optional<ViewSet> whole = finding.attempt(() -> ViewSet.plan(file, catalog));
+  private void plan(Source source, StoredViews asked, Finding finding) {
+    Optional<ViewSet> whole = finding.attempt(() -> ViewSet.plan(asked, source));
     hasPlanned = true;
-    if (whole.isPresent()) {
-      whole.get().warnings().forEach(finding::warn);
-      planned = whole.get().planned();
-    } else {
-      planned =
-          finding
-              .attempt(() -> new Planner(catalog).planDespiteErrors(file))
-              .orElse(List.of())
-              .stream()
-              .filter(view -> view.error() == null)
-              .toList();
-    }
+    whole.ifPresent(views -> views.warnings().forEach(finding::warn));
+    whole
+        .or(() -> finding.attempt(() -> ViewSet.resume(asked, source)))
+        .ifPresent(
+            views -> {
+              planned = views.planned().stream().filter(view -> view.error() == null).toList();
+              tables =
+                  views.tables().stream()
+                      .collect(
+                          Collectors.toMap(
+                              Table::name,
+                              table -> table,
+                              (first, again) -> first,
+                              LinkedHashMap::new));
+            });
   }
 }

@@ -25,6 +25,7 @@ public final class Finding {
   private final String subject;
   private final List<FreshetException> faults = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
+  private final List<String> needs = new ArrayList<>();
   private String detail = "";
   private boolean skipped;
 
@@ -58,6 +59,15 @@ public final class Finding {
   public void skip(String why) {
     skipped = true;
     detail = why;
+  }
+
+  /** Notes the statements or commands with which an administrator provides what is needed. */
+  public void require(List<String> statements) {
+    needs.addAll(statements);
+  }
+
+  public List<String> needs() {
+    return List.copyOf(needs);
   }
 
   public void warn(String warning) {

@@ -30,6 +30,9 @@ public record Verdict(
     }
   }
 
+  /** What verify found for one view in one target. */
+  public record In(String target, Verdict verdict) {}
+
   public boolean isBad() {
     return outcome == Outcome.DIFFERS || outcome == Outcome.FAILED;
   }

@@ -15,12 +15,15 @@ import io.freshet.pipeline.capture.Capture;
 import io.freshet.pipeline.lifecycle.Refreshes;
 import io.freshet.pipeline.logs.Hold;
 import io.freshet.pipeline.logs.Logs;
-import io.freshet.pipeline.refresh.Groups;
-import io.freshet.pipeline.stage.Servers;
+import io.freshet.pipeline.peers.TargetReport;
+import io.freshet.pipeline.stage.Destination;
+import io.freshet.pipeline.stage.Kafka;
 import io.freshet.pipeline.status.Monitor;
+import io.freshet.pipeline.status.Sinks;
 import io.freshet.pipeline.views.Names;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,12 +37,7 @@ public final class Verifier {
 
   /** The parts of the pipeline that it works through. */
   public record Parts(
-      Servers servers,
-      Capture capture,
-      Groups groups,
-      Logs logs,
-      Monitor monitor,
-      Refreshes refreshes) {}
+      Kafka kafka, Capture capture, Sinks sinks, Logs logs, Monitor monitor, Refreshes refreshes) {}
 
   private final Parts parts;
   private final Path scratch;
@@ -55,10 +53,37 @@ public final class Verifier {
    * @param repair whether one that differs is rebuilt: from Kafka and, if that does not help, from
    *     the source
    */
-  public synchronized List<Verdict> verify(List<String> names, boolean repair)
+  public synchronized List<Verdict.In> verify(List<String> names, boolean repair)
+      throws InterruptedException {
+    parts.monitor().awaitFilledSomewhere(names);
+    List<Verdict.In> verdicts = new ArrayList<>();
+    for (Destination destination : parts.sinks().destinations()) {
+      TargetReport away =
+          parts.sinks().reports().stream()
+              .filter(report -> report.label().equals(destination.label()) && report.away())
+              .findAny()
+              .orElse(null);
+      List<Verdict> found =
+          away == null
+              ? verify(destination, names, repair)
+              : Names.views(parts.capture().definition(), names).stream()
+                  .map(
+                      planned ->
+                          new Verdict(
+                              planned.view(),
+                              Verdict.Outcome.FAILED,
+                              null,
+                              String.join("; ", away.troubles())))
+                  .toList();
+      found.forEach(verdict -> verdicts.add(new Verdict.In(destination.label(), verdict)));
+    }
+    return verdicts;
+  }
+
+  private List<Verdict> verify(Destination destination, List<String> names, boolean repair)
       throws InterruptedException {
     Map<ViewName, Verdict> verdicts = new LinkedHashMap<>();
-    examine(names).forEach(verdict -> verdicts.put(verdict.view(), verdict));
+    examine(destination, names).forEach(verdict -> verdicts.put(verdict.view(), verdict));
     for (boolean fromSource : repair ? List.of(false, true) : List.<Boolean>of()) {
       List<String> wrong =
           verdicts.values().stream()
@@ -67,7 +92,8 @@ public final class Verifier {
               .toList();
       if (!wrong.isEmpty()) {
         parts.refreshes().rebuild(wrong, fromSource);
-        examine(wrong).forEach(again -> verdicts.merge(again.view(), again, Verifier::afterRepair));
+        examine(destination, wrong)
+            .forEach(again -> verdicts.merge(again.view(), again, Verifier::afterRepair));
       }
     }
     return List.copyOf(verdicts.values());
@@ -79,11 +105,12 @@ public final class Verifier {
         : new Verdict(first.view(), Verdict.Outcome.REPAIRED, first.difference(), again.note());
   }
 
-  private List<Verdict> examine(List<String> names) throws InterruptedException {
+  private List<Verdict> examine(Destination destination, List<String> names)
+      throws InterruptedException {
     Map<ViewName, Verdict> verdicts = new HashMap<>();
     for (int attempt = 1; ; attempt++) {
-      parts.monitor().awaitFilled(names);
-      Definition definition = parts.groups().awaitSettled();
+      parts.monitor().awaitFilledSomewhere(names);
+      Definition definition = parts.sinks().awaitSettled().definition();
       List<PlannedGeneration> named = Names.views(definition, names);
       try {
         for (PlannedGroup group : definition.groups()) {
@@ -94,7 +121,8 @@ public final class Verifier {
                           planned.group() == group.id() && !verdicts.containsKey(planned.view()))
                   .toList();
           if (!views.isEmpty()) {
-            examine(group, views).forEach(verdict -> verdicts.put(verdict.view(), verdict));
+            examine(destination, group, views)
+                .forEach(verdict -> verdicts.put(verdict.view(), verdict));
           }
         }
         return named.stream().map(planned -> requireNonNull(verdicts.get(planned.view()))).toList();
@@ -102,17 +130,18 @@ public final class Verifier {
         if (attempt == ATTEMPTS) {
           throw fault;
         }
-        parts.groups().pause(BETWEEN_ATTEMPTS);
+        parts.sinks().pause(BETWEEN_ATTEMPTS);
       }
     }
   }
 
-  private List<Verdict> examine(PlannedGroup group, List<PlannedGeneration> views)
+  private List<Verdict> examine(
+      Destination destination, PlannedGroup group, List<PlannedGeneration> views)
       throws InterruptedException {
-    String topic = parts.servers().topics().log(group);
+    String topic = parts.kafka().topics(parts.capture().definition()).log(group);
     try (Hold unused = parts.logs().hold(topic);
-        FrameReader log = parts.servers().reader(topic);
-        Target target = parts.servers().targets().get();
+        FrameReader log = parts.kafka().reader(topic);
+        Target target = destination.open();
         TargetSnapshot shown = target.snapshot(group.id())) {
       Examination examination = new Examination(shown, log, scratch);
       if (!examination.isCovered()) {
@@ -134,7 +163,7 @@ public final class Verifier {
   }
 
   private void checkStillKept(List<PlannedGeneration> views) throws InterruptedException {
-    parts.groups().pause(Duration.ZERO);
+    parts.sinks().pause(Duration.ZERO);
     if (!parts.capture().definition().generations().containsAll(views)) {
       throw Examination.overtaken();
     }

@@ -3,6 +3,7 @@ package io.freshet.pipeline.views;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.json.Json;
@@ -23,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -37,10 +39,13 @@ public final class Reconciler {
   private final Renewal renewal;
   private final Map<TableName, MirroredTable> mirrors = new LinkedHashMap<>();
   private final Map<TableName, WatchedTable> watched = new LinkedHashMap<>();
+  private final boolean redivided;
   private long lastId;
 
-  private Reconciler(Definition last, Map<TableName, Table> tables, Renewal renewal) {
-    this.last = last;
+  private Reconciler(
+      Definition before, int partitions, Map<TableName, Table> tables, Renewal renewal) {
+    this.last = before.dividedInto(partitions);
+    this.redivided = !last.layout().equals(before.layout());
     this.tables = tables;
     this.renewal = renewal;
     this.lastId = last.lastId();
@@ -52,8 +57,12 @@ public final class Reconciler {
    * @param tables the captured tables, as the source has them now
    */
   public static Definition next(
-      Definition last, List<ViewSet.Wanted> views, Map<TableName, Table> tables, Renewal renewal) {
-    return new Reconciler(last, tables, renewal).next(views);
+      Definition last,
+      int partitions,
+      List<ViewSet.Wanted> views,
+      Map<TableName, Table> tables,
+      Renewal renewal) {
+    return new Reconciler(last, partitions, tables, renewal).next(views);
   }
 
   private Definition next(List<ViewSet.Wanted> views) {
@@ -91,14 +100,6 @@ public final class Reconciler {
         last.topicIds());
   }
 
-  /** Whether a mirror of a table as it was is still an image of it, but for columns added since. */
-  private static boolean isImage(Table mirrored, Table now) {
-    return mirrored.name().equals(now.name())
-        && now.continues(mirrored)
-        && keyNames(mirrored).equals(keyNames(now))
-        && mirrored.columns().stream().allMatch(column -> now.continues(mirrored, column));
-  }
-
   static List<String> keyNames(Table table) {
     return table.key().stream().map(place -> table.columns().get(place).name()).toList();
   }
@@ -122,10 +123,61 @@ public final class Reconciler {
 
   private MirroredTable mirror(Table table, Set<String> columns) {
     return last.tables().stream()
-        .filter(old -> !renewal.tables().contains(old.id()) && isImage(old.table(), table))
-        .filter(old -> columns.stream().allMatch(column -> old.table().indexOf(column) >= 0))
+        .filter(old -> old.table().name().equals(table.name()))
         .findAny()
+        .flatMap(old -> carryOver(old, table, columns))
         .orElseGet(() -> new MirroredTable(++lastId, table));
+  }
+
+  /**
+   * A mirror goes on if it is still an image of its table's key and of the columns that are read.
+   * Without a key, a row is found by all its columns.
+   */
+  private Optional<MirroredTable> carryOver(MirroredTable old, Table now, Set<String> read) {
+    Table was = old.table();
+    Set<String> misfits = renewal.columns().getOrDefault(old.id(), Set.of());
+    List<String> retired =
+        was.columns().stream()
+            .filter(
+                column ->
+                    old.retired().contains(column.name())
+                        || misfits.contains(column.name())
+                        || !now.continues(was, column))
+            .map(Column::name)
+            .toList();
+    boolean stands =
+        !renewal.tables().contains(old.id())
+            && now.continues(was)
+            && keyNames(was).equals(keyNames(now))
+            && Stream.concat(read.stream(), keyNames(was).stream())
+                .allMatch(column -> was.indexOf(column) >= 0 && !retired.contains(column))
+            && (retired.isEmpty() || !was.key().isEmpty())
+            && (misfits.isEmpty() || !retired.equals(old.retired()));
+    return stands
+        ? Optional.of(new MirroredTable(old.id(), withTraces(was, now), retired))
+        : Optional.empty();
+  }
+
+  /** Two harmless changes at different times must not add up to the traces of a rewrite. */
+  private static Table withTraces(Table was, Table now) {
+    return new Table(
+        was.name(),
+        was.columns(),
+        was.key(),
+        was.computed(),
+        was.version(),
+        was.columnVersions(),
+        now.traces(),
+        was.descendants());
+  }
+
+  /** Whether a table that a generation read is mirrored anew. */
+  private boolean lostMirror(PlannedGeneration old) {
+    return last.tables().stream()
+        .filter(mirrored -> old.tables().contains(mirrored.id()))
+        .anyMatch(
+            mirrored ->
+                mirrors.getOrDefault(mirrored.table().name(), mirrored).id() != mirrored.id());
   }
 
   private WatchedTable watch(TableName name) {
@@ -180,14 +232,12 @@ public final class Reconciler {
       reason = "first fill";
     } else if (renewal.generations().containsKey(old.id())) {
       reason = renewal.generations().get(old.id());
-    } else if (old.planHash().equals(hash)) {
-      return old;
+    } else if (!old.planHash().equals(hash)) {
+      reason = lostMirror(old) ? Generation.TABLE_RELOADED : "definition changed";
+    } else if (redivided && !group.isComplete()) {
+      reason = "partitions changed";
     } else {
-      boolean same =
-          old.program().equals(program)
-              && old.generation().table().equals(view.table())
-              && !old.tables().equals(read);
-      reason = same ? "table reloaded" : "definition changed";
+      return old;
     }
     return new PlannedGeneration(
         new Generation(++lastId, view.table(), reason),

@@ -14,12 +14,16 @@ import io.freshet.core.source.Source;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
+import io.freshet.log.definition.Definition;
+import io.freshet.log.definition.MirroredTable;
+import io.freshet.log.definition.StoredViews;
 import io.freshet.sql.PlannedView;
 import io.freshet.sql.Planner;
 import io.freshet.sql.file.Stated;
 import io.freshet.sql.file.ViewDefinition;
 import io.freshet.sql.file.ViewsFile;
 import io.freshet.sql.plan.Plan;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -27,16 +31,26 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The views of a file, and their plans as the source's tables change under them. */
+/**
+ * The views of a file and the replicas, and their plans as the source's tables change under them.
+ */
 public final class ViewSet {
 
+  private static final Duration RETRY = Duration.ofSeconds(5);
+
+  private final StoredViews stored;
   private final ViewsFile file;
   private final Catalog catalog;
+  private final Exclusions exclusions;
+  private final Replicas replicas;
+  private volatile long retriedNanos = System.nanoTime();
   private volatile List<Wanted> views;
 
   /** What the plans were last held against; null if they must be made anew in any case. */
@@ -52,52 +66,90 @@ public final class ViewSet {
     }
   }
 
-  private ViewSet(ViewsFile file, Catalog catalog, List<Wanted> views) {
-    this.file = file;
-    this.catalog = catalog;
-    this.views = views;
-    this.adaptedTo = relationsNow();
+  private ViewSet(
+      StoredViews stored, Source source, BiFunction<Planner, ViewsFile, List<Wanted>> planning) {
+    this.stored = stored;
+    this.catalog = source.catalog();
+    this.file =
+        new ViewsText(stored.fileName(), stored.text())
+            .parse(catalog.dialect())
+            .without(Set.copyOf(stored.dropped()));
+    this.exclusions = new Exclusions(stored.excluded(), catalog);
+    this.replicas =
+        new Replicas(
+            stored.replicated(),
+            source,
+            exclusions,
+            file.views().stream().map(ViewDefinition::name).collect(Collectors.toSet()));
+    this.views = planning.apply(new Planner(catalog), file);
   }
 
-  /** Plans a file's views, and refuses it if any is wrong. */
-  public static ViewSet plan(ViewsFile file, Catalog catalog) {
-    return new ViewSet(
-        file,
-        catalog,
-        new Planner(catalog).plan(file).stream().map(view -> new Wanted(view, null)).toList());
+  /** Plans the views, and refuses them if any is wrong. */
+  public static ViewSet plan(StoredViews stored, Source source) {
+    ViewSet set = new ViewSet(stored, source, (planner, file) -> wanted(planner.plan(file)));
+    set.exclusions.requireMatches();
+    Optional<FreshetException> refusal =
+        set.inFile().stream()
+            .flatMap(view -> set.exclusions.refusal(view).stream())
+            .findFirst()
+            .or(() -> set.replicas.update().stream().findFirst());
+    if (refusal.isPresent()) {
+      throw refusal.get();
+    }
+    set.adaptedTo = set.relationsNow();
+    return set;
   }
 
-  /** The same without some views, which no other may read. Those that stay need not be well. */
-  public ViewSet without(Set<ViewName> names) {
-    for (PlannedView view : planned()) {
-      for (ViewName read :
-          names.contains(view.table().name()) ? List.<ViewName>of() : view.reads()) {
-        if (names.contains(read)) {
-          throw new FreshetException(
-              ErrorCode.VIEW_IN_USE,
-              "the view " + view.table().name() + " reads " + read,
-              "Drop both in one call, or first apply a file in which it does not.");
-        }
+  /** Plans views that were being kept. One that no longer works has an error. */
+  public static ViewSet resume(StoredViews stored, Source source) {
+    return new ViewSet(stored, source, (planner, file) -> wanted(planner.planDespiteErrors(file)));
+  }
+
+  /**
+   * The same without some views of the file, which no other may read. Those that stay need not be
+   * well.
+   */
+  public ViewSet without(List<ViewName> names, Source source) {
+    for (Wanted replica : replicas.wanted()) {
+      if (names.contains(replica.view().table().name())) {
+        throw new FreshetException(
+            ErrorCode.VIEW_IN_USE,
+            replica.view().table().name() + " is the copy of a table that --replicate matches",
+            "Start the pipeline with patterns that leave it out, and then drop it.");
       }
     }
     return new ViewSet(
-        file.without(names),
-        catalog,
-        views.stream().filter(wanted -> !names.contains(wanted.view().table().name())).toList());
+        stored.without(names),
+        source,
+        (planner, rest) ->
+            views.stream()
+                .filter(wanted -> !names.contains(wanted.view().table().name()))
+                .toList());
   }
 
+  public StoredViews stored() {
+    return stored;
+  }
+
+  /** Those of the file, and then the replicas that can be kept. */
   public List<PlannedView> planned() {
-    return views.stream().map(Wanted::view).toList();
+    return Stream.concat(
+            inFile().stream(),
+            replicas.wanted().stream().filter(replica -> replica.error() == null).map(Wanted::view))
+        .toList();
   }
 
   public List<ViewTable> shapes() {
-    return planned().stream().map(PlannedView::table).toList();
+    return planned().stream().filter(view -> view.error() == null).map(PlannedView::table).toList();
   }
 
   /** The tables that the views read or watch, as they were when planned. */
   public List<Table> tables() {
     Map<TableName, Table> tables = new LinkedHashMap<>();
-    planned().forEach(view -> captured(view).forEach(table -> tables.put(table.name(), table)));
+    planned()
+        .forEach(
+            view ->
+                captured(view).forEach(table -> tables.put(table.name(), exclusions.strip(table))));
     return List.copyOf(tables.values());
   }
 
@@ -106,22 +158,49 @@ public final class ViewSet {
     return Stream.concat(view.tables().stream(), view.watched().stream()).toList();
   }
 
-  /** Throws unless the views can be kept from this source in this target. Changes nothing. */
-  public void check(Source source, Target target, boolean mayAlter) {
-    source.check(tables(), mayAlter);
+  /** Throws unless the views can be kept in this target. Changes nothing. */
+  public void check(Source source, Target target) {
+    checkTarget(source, target);
     target.check(shapes());
+  }
+
+  /** The part of {@link #check} that fails more than single views. */
+  public void checkTarget(Source source, Target target) {
+    if (!stored.replicated().isEmpty() && source.identity().equals(target.identity())) {
+      throw new FreshetException(
+          ErrorCode.BAD_SETTING,
+          "--replicate would copy the source's tables onto themselves",
+          "Give --target another database.");
+    }
     checkAdoptions(source, target);
+    target.check(List.of());
+  }
+
+  /** The mirrors that hold a column which is to stay out of Kafka. */
+  public Renewal newlyExcluded(Definition last) {
+    return Renewal.ofTables(
+        last.tables().stream()
+            .filter(
+                mirrored ->
+                    !exclusions
+                        .strip(mirrored.table())
+                        .columns()
+                        .equals(mirrored.table().columns()))
+            .map(MirroredTable::id)
+            .toList());
   }
 
   /** Adopting a table that the views read would rewrite the application's own rows. */
-  public void checkAdoptions(Source source, Target target) {
+  private void checkAdoptions(Source source, Target target) {
     List<ViewName> adopted =
         shapes().stream().filter(ViewTable::prebuilt).map(ViewTable::name).toList();
     if (adopted.isEmpty() || !source.identity().equals(target.identity())) {
       return;
     }
     Set<TableName> read = new HashSet<>();
-    planned().forEach(view -> read.addAll(catalog.relationsRead(view.query())));
+    planned().stream()
+        .filter(view -> view.error() == null)
+        .forEach(view -> read.addAll(catalog.relationsRead(view.query())));
     for (ViewName view : adopted) {
       if (catalog
           .relation(view.schema(), view.name())
@@ -139,7 +218,7 @@ public final class ViewSet {
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
     Iterator<ViewDefinition> definitions = file.views().iterator();
-    for (PlannedView view : planned()) {
+    for (PlannedView view : inFile()) {
       Stated<Method> asked = definitions.next().refresh().method();
       String subject = "The view " + view.table().name();
       if (!view.reasons().isEmpty() && (asked == null || asked.value() != Method.COMPLETE)) {
@@ -157,6 +236,7 @@ public final class ViewSet {
       }
       view.warnings().forEach(warning -> warnings.add(subject + ": " + warning + "."));
     }
+    warnings.addAll(replicas.warnings());
     return warnings;
   }
 
@@ -178,7 +258,7 @@ public final class ViewSet {
     for (TableName name : names) {
       Relation relation = catalog.relation(name.schema(), name.name()).orElse(null);
       if (relation instanceof Table table) {
-        tables.put(name, table);
+        tables.put(name, exclusions.strip(table));
       } else if (relation instanceof Relation.PlainView plain) {
         plainViews.add(plain);
       }
@@ -190,6 +270,7 @@ public final class ViewSet {
    * Plans anew the views whose relations have changed under them, and says which no longer work.
    */
   public List<Wanted> adapt() {
+    replicas.update();
     Relations now = relationsNow();
     boolean replan =
         !allFit(views, now)
@@ -198,10 +279,23 @@ public final class ViewSet {
                     .anyMatch(old -> old.error() != null || old.view().program() == null));
     if (replan) {
       Iterator<PlannedView> fresh = new Planner(catalog).planDespiteErrors(file).iterator();
-      views = planned().stream().map(old -> adapt(old, fresh.next(), now)).toList();
+      views = inFile().stream().map(old -> adapt(old, fresh.next(), now)).toList();
     }
+    views = views.stream().map(this::refuseExcluded).toList();
     adaptedTo = now;
-    return views;
+    return Stream.concat(views.stream(), replicas.wanted().stream()).toList();
+  }
+
+  /**
+   * Whether there is more to {@link #adapt} to than these relations show: other tables to copy, or
+   * a view that plans again.
+   */
+  public boolean isOutdated(Relations now) {
+    boolean retry =
+        System.nanoTime() - retriedNanos > RETRY.toNanos()
+            && inFile().stream().anyMatch(view -> view.error() != null);
+    retriedNanos = retry ? System.nanoTime() : retriedNanos;
+    return replicas.isOutdated(now.tables()) || (retry && findOutdated());
   }
 
   /**
@@ -210,9 +304,11 @@ public final class ViewSet {
    */
   public boolean findOutdated() {
     Iterator<PlannedView> fresh = new Planner(catalog).planDespiteErrors(file).iterator();
-    for (PlannedView old : planned()) {
+    for (PlannedView old : inFile()) {
       PlannedView now = fresh.next();
-      if (old.program() == null && now.error() == null && !now.table().equals(old.table())) {
+      if (old.program() == null
+          && now.error() == null
+          && (old.error() != null || !now.table().equals(old.table()))) {
         adaptedTo = null;
         return true;
       }
@@ -231,7 +327,7 @@ public final class ViewSet {
    */
   private static Wanted adapt(PlannedView old, PlannedView fresh, Relations now) {
     if (old.program() == null) {
-      return new Wanted(fresh.error() == null ? fresh : old, null);
+      return fresh.error() == null ? new Wanted(fresh, null) : new Wanted(old, old.error());
     }
     if (fits(old, now)) {
       return new Wanted(old, null);
@@ -264,5 +360,22 @@ public final class ViewSet {
             column ->
                 table.columns().contains(column)
                     || table.columns().contains(new Column(column.name(), column.type(), false)));
+  }
+
+  private List<PlannedView> inFile() {
+    return views.stream().map(Wanted::view).toList();
+  }
+
+  private static List<Wanted> wanted(List<PlannedView> planned) {
+    return planned.stream().map(view -> new Wanted(view, view.error())).toList();
+  }
+
+  private Wanted refuseExcluded(Wanted wanted) {
+    return wanted.error() != null
+        ? wanted
+        : exclusions
+            .refusal(wanted.view())
+            .map(fault -> new Wanted(wanted.view(), fault.getMessage() + ". " + fault.fix()))
+            .orElse(wanted);
   }
 }

@@ -115,7 +115,7 @@ class OutgoingTest {
     outgoing.misfit(OLD.table().name(), Set.of());
     outgoing.commit(at(110), Instant.EPOCH);
     assertThat(take(outgoing)).isEmpty();
-    assertThat(outgoing.misfits()).containsExactly(OLD.id());
+    assertThat(outgoing.misfits().tables()).containsExactly(OLD.id());
   }
 
   @Test

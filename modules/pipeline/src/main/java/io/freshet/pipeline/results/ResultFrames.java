@@ -1,4 +1,4 @@
-package io.freshet.pipeline.refresh;
+package io.freshet.pipeline.results;
 
 import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
@@ -19,6 +19,7 @@ final class ResultFrames {
   private List<WeightedRow> rows = new ArrayList<>();
   private long generation;
   private long bytes;
+  private boolean writing;
 
   ResultFrames(FrameWriter log, String topic) {
     this.log = log;
@@ -39,16 +40,25 @@ final class ResultFrames {
     }
   }
 
-  void end(Message.Run run, Message.EpochEnd end) {
-    write(List.of(run, end));
+  /** Returns where the last frame starts. */
+  long end(Message.Run run, Message.EpochEnd end) {
+    return write(List.of(run, end));
   }
 
-  private void write(List<Message> last) {
+  /** Whether a frame could not be written. */
+  boolean hasFailed() {
+    return writing;
+  }
+
+  private long write(List<Message> last) {
     closeRows();
     frame.addAll(last);
-    log.write(topic, frame);
+    writing = true;
+    long offset = log.write(topic, frame);
+    writing = false;
     frame.clear();
     bytes = 0;
+    return offset;
   }
 
   private void closeRows() {
