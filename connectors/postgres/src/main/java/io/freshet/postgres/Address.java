@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNull;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import java.net.URL;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -38,16 +40,29 @@ record Address(String hosts, String database, Map<String, String> properties) {
           "gssencmode", "gssEncMode",
           "sslnegotiation", "sslNegotiation");
 
+  static final String SILENCE_TIMEOUT = "silenceTimeout";
+
   /** The variables that stand in for what a URL leaves out. The driver reads .pgpass itself. */
   private static final Map<String, String> VARIABLES =
       Map.of(
-          "PGHOST", "host",
-          "PGPORT", "port",
-          "PGDATABASE", "dbname",
-          "PGUSER", "user",
-          "PGPASSWORD", "password",
-          "PGSSLMODE", "sslmode",
-          "PGSSLROOTCERT", "sslrootcert");
+          "PGHOST",
+          "host",
+          "PGPORT",
+          "port",
+          "PGDATABASE",
+          "dbname",
+          "PGUSER",
+          "user",
+          "PGPASSWORD",
+          "password",
+          "PGSSLMODE",
+          "sslmode",
+          "PGSSLROOTCERT",
+          "sslrootcert",
+          "PGSSLCERT",
+          "sslcert",
+          "PGSSLKEY",
+          "sslkey");
 
   static Address parse(DatabaseUrl url, Map<String, String> environment) {
     Matcher parts = URL.matcher(url.secretText());
@@ -77,11 +92,26 @@ record Address(String hosts, String database, Map<String, String> properties) {
     String hosts = hosts(url, parts.group("hosts"), properties);
     String database = properties.getOrDefault("dbname", user);
     properties.keySet().removeAll(Set.of("host", "port", "dbname"));
+
+    if (!properties.getOrDefault(SILENCE_TIMEOUT, "60").matches("[1-9]\\d{0,5}")) {
+      throw new FreshetException(
+          ErrorCode.BAD_SETTING,
+          SILENCE_TIMEOUT + " in " + url + " is not a number of seconds",
+          "Write " + SILENCE_TIMEOUT + "=60, or leave it out.");
+    }
     return new Address(hosts, database, Map.copyOf(properties));
   }
 
   String user() {
     return requireNonNull(properties.get("user"));
+  }
+
+  Duration silenceTimeout() {
+    return Duration.ofSeconds(Long.parseLong(properties.getOrDefault(SILENCE_TIMEOUT, "60")));
+  }
+
+  int hostCount() {
+    return hosts.split(",", -1).length;
   }
 
   /** A URL that holds no secret. */

@@ -7,10 +7,14 @@ import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
+import io.freshet.postgres.silence.SilenceWatch;
+import io.freshet.postgres.silence.WatchedSockets;
 import io.freshet.postgres.zoneless.PlainSockets;
 import io.freshet.postgres.zoneless.SecureSockets;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -68,6 +72,9 @@ public final class Connections {
 
   private static final int OLDEST_VERSION = 14;
 
+  /** The looks that a {@link SilenceWatch} takes within the timeout, were its probes instant. */
+  private static final int LOOKS = 6;
+
   /** What a database is to the pipeline, which its errors say. */
   public enum Role {
     SOURCE(ErrorCode.SOURCE_FAILED),
@@ -86,13 +93,13 @@ public final class Connections {
 
   private final Address address;
   private final Role role;
-  private final String applicationName;
+  private final String pipelineName;
 
   /** Reads the URL, and does not yet connect. */
   public Connections(DatabaseUrl url, Role role, String pipelineName) {
     this.address = Address.parse(url, System.getenv());
     this.role = role;
-    this.applicationName = "freshet " + pipelineName + " " + role.word();
+    this.pipelineName = pipelineName;
   }
 
   /** A new session in auto-commit mode, in UTC, that spells values as {@code ValueText} does. */
@@ -102,7 +109,15 @@ public final class Connections {
 
   /** As {@link #open()}, with properties for the driver that override the URL's. */
   public Connection open(Map<String, String> overrides) {
-    Connection connection = connect(overrides);
+    return setUp(connect(overrides, false));
+  }
+
+  /** A replication session that will stream the log, and ask for a reply every second. */
+  public Connection openForStreaming() {
+    return setUp(connect(REPLICATION, true));
+  }
+
+  private Connection setUp(Connection connection) {
     try (Statement statement = connection.createStatement()) {
       int version = connection.getMetaData().getDatabaseMajorVersion();
       if (version < OLDEST_VERSION) {
@@ -128,26 +143,47 @@ public final class Connections {
     Map<String, String> sockets = new HashMap<>();
     sockets.put("socketFactory", PlainSockets.class.getName());
     sockets.put("sslfactory", SecureSockets.class.getName());
-    sockets.put("socketTimeout", "120");
+    sockets.put("socketTimeout", String.valueOf(address.silenceTimeout().toSeconds()));
     sockets.keySet().removeAll(address.properties().keySet());
-    return connect(sockets);
+    return connect(sockets, false);
   }
 
-  private Connection connect(Map<String, String> overrides) {
-    Properties properties = new Properties();
-    properties.setProperty("ApplicationName", applicationName);
-    properties.setProperty("connectTimeout", "10");
-    properties.setProperty("loginTimeout", "20");
-    properties.setProperty("tcpKeepAlive", "true");
-    properties.setProperty("socketFactory", KeepAliveSockets.class.getName());
-    properties.setProperty("assumeMinServerVersion", "10");
-    properties.putAll(address.properties());
+  private Connection connect(Map<String, String> overrides, boolean streams) {
+    Properties properties = properties(20);
     properties.putAll(overrides);
+    Properties probing = properties(10);
+    probing.setProperty("socketTimeout", "10");
     try {
-      return requireNonNull(new Driver().connect(address.jdbcUrl(), properties));
+      return new SilenceWatch(
+              address.silenceTimeout().dividedBy(LOOKS), streams, () -> connect(probing))
+          .connect(properties, () -> connect(properties));
     } catch (SQLException e) {
       throw translate("connect", e);
     }
+  }
+
+  private Connection connect(Properties properties) throws SQLException {
+    return requireNonNull(new Driver().connect(address.jdbcUrl(), properties));
+  }
+
+  private Properties properties(int secondsForEachHost) {
+    Properties properties = new Properties();
+    properties.setProperty("ApplicationName", "freshet " + pipelineName + " " + role.word());
+    properties.setProperty("connectTimeout", String.valueOf(secondsForEachHost / 2));
+    properties.setProperty(
+        "loginTimeout", String.valueOf(secondsForEachHost * address.hostCount()));
+    properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("socketFactory", WatchedSockets.class.getName());
+    properties.setProperty("assumeMinServerVersion", "10");
+    properties.setProperty("targetServerType", address.hostCount() > 1 ? "primary" : "any");
+    // What the driver remembers of a host is wrong just when it matters, after a failover.
+    properties.setProperty("hostRecheckSeconds", "0");
+    properties.putAll(address.properties());
+    return properties;
+  }
+
+  public String pipelineName() {
+    return pipelineName;
   }
 
   /** The role that logs in. */
@@ -177,6 +213,18 @@ public final class Connections {
               + quoteIdentifier(user())
               + " from this host.",
           cause);
+    } else if (isCertificateFault(cause)) {
+      return new FreshetException(
+          ErrorCode.LOGIN_REFUSED,
+          message,
+          "Check that sslrootcert names the authority of the server's certificate, that the certificate names the URL's host, and that sslcert and sslkey can be read.",
+          cause);
+    } else if (state.equals("25006")) {
+      return new RetriableException(
+          role.failure,
+          message,
+          "Let the %s's address lead to a primary server that takes writes.".formatted(role.word()),
+          cause);
     } else if (state.equals("3D000")) {
       return new FreshetException(
           ErrorCode.DATABASE_UNREACHABLE,
@@ -196,12 +244,23 @@ public final class Connections {
           message,
           "Check that PostgreSQL is running and listens at " + address.hosts() + ".",
           cause);
-    } else if (state.matches("40...|53...|55P03|55006|57014|25P0[34]")) {
-      // A deadlock, a lack of resources, a lock or object in use, a cancelled statement.
+    } else if (state.matches("40...|53...|55P03|55006|57014|58030|25P0[34]")) {
+      // A deadlock, a lack of resources, a lock or object in use, a cancelled statement, a failing
+      // disk.
       return new RetriableException(
           role.failure, message, "Try again. If it persists, see the server's log.", cause);
     }
     return new FreshetException(role.failure, message, "See the server's log.", cause);
+  }
+
+  /** The driver gives these the state of a lost connection, but they do not pass by themselves. */
+  private static boolean isCertificateFault(SQLException fault) {
+    for (Throwable cause = fault; cause != null; cause = cause.getCause()) {
+      if (cause instanceof GeneralSecurityException || cause instanceof FileNotFoundException) {
+        return true;
+      }
+    }
+    return String.valueOf(fault.getMessage()).contains("PgjdbcHostnameVerifier");
   }
 
   /** The server's own words, without the driver's decoration. */
@@ -254,12 +313,12 @@ public final class Connections {
     return "'" + text.replace("'", "''") + "'";
   }
 
-  /** Names the database for a message: {@code the source localhost:5432/shop}. */
   /** The host, port and database. */
   public String label() {
     return address.toString();
   }
 
+  /** Names the database for a message: {@code the source localhost:5432/shop}. */
   @Override
   public String toString() {
     return "the " + role.word() + " " + address;

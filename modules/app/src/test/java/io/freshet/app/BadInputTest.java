@@ -154,7 +154,7 @@ class BadInputTest {
         .failed(
             ErrorCode.PRIVILEGE_MISSING,
             "ALTER ROLE " + user + " REPLICATION;",
-            "GRANT CREATE ON DATABASE");
+            "CREATE PUBLICATION");
   }
 
   @Test

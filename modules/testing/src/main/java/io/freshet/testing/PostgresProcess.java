@@ -80,8 +80,11 @@ final class PostgresProcess {
           .start()
           .onExit()
           .join();
+      // Closing would log an error about a server that is gone, so its lock is let go this way.
+      Files.delete(data.resolve("epg-lock"));
+    } else {
+      running.close();
     }
-    running.close();
     running = null;
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (Files.exists(pid)) {
@@ -115,6 +118,7 @@ final class PostgresProcess {
         primary_conninfo = 'host=127.0.0.1 port=%d user=postgres dbname=postgres'
         primary_slot_name = '%s'
         hot_standby_feedback = on
+        sync_replication_slots = on
         """
             .formatted(primary.port, slot),
         StandardOpenOption.APPEND);

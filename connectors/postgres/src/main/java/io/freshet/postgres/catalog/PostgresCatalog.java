@@ -41,7 +41,9 @@ public final class PostgresCatalog implements Catalog, AutoCloseable {
   @Override
   public Optional<Relation> relation(@Nullable String schema, String name) {
     return session
-        .call("look up " + name, connection -> Relations.find(connection, schema, name))
+        .call(
+            "look up " + name,
+            connection -> Relations.find(connection, connections.pipelineName(), schema, name))
         .map(Relations.Found::relation);
   }
 

@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -51,14 +50,16 @@ public final class Relations {
    * A relation with where it is stored.
    *
    * @param tree the relation itself, then its partitions
+   * @param listing null unless an administrator has made the pipeline's publication
    */
-  public record Found(Relation relation, List<Storage> tree) {}
+  public record Found(Relation relation, List<Storage> tree, @Nullable Listing listing) {}
 
   private record Named(long oid, TableName name) {}
 
   private Relations() {}
 
-  public static Optional<Found> find(Connection connection, @Nullable String schema, String name)
+  public static Optional<Found> find(
+      Connection connection, String publication, @Nullable String schema, String name)
       throws SQLException {
     List<Named> named =
         Session.query(
@@ -68,9 +69,13 @@ public final class Relations {
             schema,
             name);
     List<Storage> tree = named.isEmpty() ? List.of() : Storage.tree(connection, named.get(0).oid());
-    return tree.isEmpty()
-        ? Optional.empty()
-        : Optional.of(new Found(relation(connection, named.get(0).name(), tree), tree));
+    if (tree.isEmpty()) {
+      return Optional.empty();
+    }
+    long oid = tree.get(0).oid();
+    Listing listing = Listing.read(connection, publication, List.of(oid)).get(oid);
+    return Optional.of(
+        new Found(relation(connection, named.get(0).name(), tree, listing), tree, listing));
   }
 
   /** The number by which the log names a table that was read here. */
@@ -86,6 +91,11 @@ public final class Relations {
         .collect(Collectors.toSet());
   }
 
+  /** The {@link Listing#stamp} that a table had when it was read here; empty if it had none. */
+  public static String listingStamp(Table table) {
+    return table.version().split(";", -1)[4];
+  }
+
   /** Whether the server can publish stored generated columns. */
   public static boolean logsGeneratedColumns(Connection connection) throws SQLException {
     return connection.getMetaData().getDatabaseMajorVersion() >= 18;
@@ -96,7 +106,8 @@ public final class Relations {
     return printed.strip().replaceFirst(";$", "");
   }
 
-  private static Relation relation(Connection connection, TableName name, List<Storage> tree)
+  private static Relation relation(
+      Connection connection, TableName name, List<Storage> tree, @Nullable Listing listing)
       throws SQLException {
     Optional<String> obstacle = obstacle(tree);
     if (obstacle.isPresent()) {
@@ -105,7 +116,7 @@ public final class Relations {
     Storage root = tree.get(0);
     List<Attribute> attributes = Attribute.read(connection, tree);
     if (root.kind() != 'v') {
-      return table(connection, name, tree, attributes);
+      return table(connection, name, tree, attributes, version(tree, listing));
     }
     String query =
         Session.query(
@@ -150,7 +161,11 @@ public final class Relations {
   }
 
   private static Relation table(
-      Connection connection, TableName name, List<Storage> tree, List<Attribute> attributes)
+      Connection connection,
+      TableName name,
+      List<Storage> tree,
+      List<Attribute> attributes,
+      String version)
       throws SQLException {
     Storage root = tree.get(0);
     boolean logsGenerated = logsGeneratedColumns(connection);
@@ -172,11 +187,7 @@ public final class Relations {
       }
     }
     List<String> names = columns.stream().map(Column::name).toList();
-    if (names.stream().map(each -> each.toLowerCase(Locale.ROOT)).distinct().count()
-        < names.size()) {
-      // Debezium's decoder refuses such a table.
-      return new Relation.Uncapturable(name, "has columns whose names differ only in case");
-    }
+
     List<String> key = names.containsAll(root.key()) ? root.key() : List.of();
     boolean needsWholeRows =
         tree.stream()
@@ -192,7 +203,7 @@ public final class Relations {
         List.copyOf(columns),
         key.stream().map(names::indexOf).toList(),
         List.copyOf(computed),
-        version(tree),
+        version,
         Map.copyOf(versions),
         new Table.Traces(String.valueOf(root.file()), Map.copyOf(stamps)),
         root.holdsRows()
@@ -204,8 +215,11 @@ public final class Relations {
             : List.of());
   }
 
-  /** The key is named because rows may have shared one while it was dropped. */
-  private static String version(List<Storage> tree) {
+  /**
+   * The key is named because rows may have shared one while it was dropped. New files are the only
+   * trace of a time as an unlogged table.
+   */
+  private static String version(List<Storage> tree, @Nullable Listing listing) {
     List<Storage> partitions = tree.subList(1, tree.size());
     StringBuilder version = new StringBuilder().append(tree.get(0).oid()).append(';');
     partitions.forEach(part -> version.append(part.oid()).append(','));
@@ -214,6 +228,10 @@ public final class Relations {
       String links = partitions.stream().map(Storage::attachment).collect(Collectors.joining(" "));
       version.append(UUID.nameUUIDFromBytes(links.getBytes(UTF_8)));
     }
-    return version.append(';').append(tree.get(0).keyId()).toString();
+    version.append(';').append(tree.get(0).keyId()).append(';');
+    if (listing != null) {
+      version.append(listing.stamp()).append(';').append(listing.byName() ? 0 : tree.get(0).file());
+    }
+    return version.toString();
   }
 }

@@ -3,6 +3,8 @@ package io.freshet.postgres.source;
 import io.freshet.core.catalog.Relation;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.postgres.catalog.Listing;
 import io.freshet.postgres.catalog.Relations;
 import io.freshet.postgres.catalog.Storage;
 import java.sql.Connection;
@@ -13,26 +15,30 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A table that is wanted, as it is now.
  *
- * @param tree the table, then its partitions; empty if it is gone
+ * @param tree the table, then its partitions; empty if it is gone or cannot be captured
  * @param obstacle why it cannot be published at all, with what to do; or null
  * @param lacking the parts that need REPLICA IDENTITY FULL before they are published
  */
 record Candidate(
     TableName name, List<Storage> tree, @Nullable Obstacle obstacle, List<Storage> lacking) {
 
-  record Obstacle(String message, String fix) {}
+  record Obstacle(ErrorCode code, String message, String fix) {}
 
-  static List<Candidate> survey(Connection connection, List<Table> tables) throws SQLException {
+  static List<Candidate> survey(Connection connection, String publication, List<Table> tables)
+      throws SQLException {
     Map<TableName, Optional<Relations.Found>> found = new LinkedHashMap<>();
     Map<Long, TableName> ancestors = new HashMap<>();
     for (Table table : tables) {
       TableName name = table.name();
-      Optional<Relations.Found> now = Relations.find(connection, name.schema(), name.name());
+      Optional<Relations.Found> now =
+          Relations.find(connection, publication, name.schema(), name.name());
       found.put(name, now);
       now.filter(each -> each.relation() instanceof Table)
           .ifPresent(
@@ -75,14 +81,32 @@ record Candidate(
           "Read " + ancestor + " with a WHERE clause in its place.");
     }
     List<String> key = table.key().stream().map(i -> table.columns().get(i).name()).toList();
+    Candidate candidate =
+        new Candidate(
+            name,
+            found.tree(),
+            null,
+            found.tree().stream().filter(part -> part.needsIdentity(key)).toList());
+    Listing.Fault fault = found.listing() == null ? null : found.listing().fault();
+    return fault == null ? candidate : candidate.unlisted(fault);
+  }
+
+  /** It gets its identity first, or publishing it would make the application's writes fail. */
+  private Candidate unlisted(Listing.Fault fault) {
+    String fix =
+        fault.statements().isEmpty()
+            ? "Read the root with a WHERE clause in its place."
+            : Stream.concat(alterations().stream(), Stream.of(fault.statements()))
+                .collect(Collectors.joining("\n", "Run this as a superuser:\n", ""));
     return new Candidate(
         name,
-        found.tree(),
-        null,
-        found.tree().stream().filter(part -> part.needsIdentity(key)).toList());
+        tree,
+        new Obstacle(ErrorCode.SOURCE_MISCONFIGURED, name + " " + fault.reason(), fix),
+        lacking);
   }
 
   private static Candidate refused(TableName name, String reason, String fix) {
-    return new Candidate(name, List.of(), new Obstacle(name + " " + reason, fix), List.of());
+    return new Candidate(
+        name, List.of(), new Obstacle(ErrorCode.NOT_FAST, name + " " + reason, fix), List.of());
   }
 }

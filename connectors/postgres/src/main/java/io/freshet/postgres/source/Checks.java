@@ -27,7 +27,7 @@ final class Checks {
         (SELECT count(*) FROM pg_replication_slots) AS slots_used,
         current_setting('max_wal_senders')::integer AS senders,
         (SELECT count(*) FROM pg_stat_replication) AS senders_used,
-        quote_ident(current_user) AS role, quote_ident(current_database()) AS database,
+        quote_ident(current_user) AS role,
         has_database_privilege(current_database(), 'CREATE') AS may_create,
         EXISTS (SELECT FROM pg_roles
           WHERE (rolname = current_user AND (rolsuper OR rolreplication))
@@ -83,9 +83,8 @@ final class Checks {
     boolean read = slot.wasReadByUs() || held.filter(state -> state.reader() != 0).isPresent();
     // A new pipeline also needs room for the temporary slot of a later load.
     server(held.isPresent() ? 0 : 2, read ? 0 : held.isPresent() ? 1 : 2);
-    List<Candidate> candidates = Candidate.survey(connection, tables);
-    privileges(
-        candidates, unlessRefused(publication::read).orElseGet(publication::absent), mayAlter);
+    List<Candidate> candidates = Candidate.survey(connection, publication.name(), tables);
+    privileges(candidates, publication, mayAlter);
     tables(candidates, mayAlter);
   }
 
@@ -144,35 +143,48 @@ final class Checks {
   }
 
   /** Checks that we may read the log and the tables, and change what has to change. */
-  private void privileges(List<Candidate> tables, Publication.State publication, boolean mayAlter)
+  private void privileges(List<Candidate> tables, Publication publication, boolean mayAlter)
       throws SQLException {
+    Publication.State state = unlessRefused(publication::read).orElseGet(publication::absent);
     String role;
+    boolean mayCreate;
     try (PreparedStatement query = connection.prepareStatement(SERVER);
         ResultSet server = query.executeQuery()) {
       server.next();
       role = server.getString("role");
       if (!server.getBoolean("may_replicate")) {
-        add(Kind.PRIVILEGE, role + " may not read the log", "ALTER ROLE " + role + " REPLICATION;");
+        add(Kind.PRIVILEGE, role + " may not read the log", Grants.replication(connection));
       }
-      if (!publication.exists() && !server.getBoolean("may_create")) {
-        add(
-            Kind.PRIVILEGE,
-            role + " may not create a publication",
-            "GRANT CREATE ON DATABASE %s TO %s;".formatted(server.getString("database"), role));
-      }
+      mayCreate = server.getBoolean("may_create");
     }
-    if (publication.exists() && !publication.owned()) {
+    if (state.exists() && !state.foreign() && !state.owned()) {
       add(
           Kind.PRIVILEGE,
           role + " does not own the publication",
-          "ALTER PUBLICATION %s OWNER TO %s;".formatted(publication.sql(), role));
+          "ALTER PUBLICATION %s OWNER TO %s;".formatted(state.sql(), role));
     }
     for (Candidate table : tables) {
-      if (table.obstacle() == null) {
-        boolean published = publication.members().containsKey(table.root().oid());
-        access(role, table.root(), true, !published);
-        for (Storage part : mayAlter ? table.lacking() : List.<Storage>of()) {
-          access(role, part, false, true);
+      if (!table.tree().isEmpty()) {
+        boolean adds =
+            state.exists() && !state.foreign() && !state.members().containsKey(table.root().oid());
+        mayCreate &= access(role, table.root(), true, adds);
+      }
+    }
+    if (!state.exists() && !mayCreate) {
+      add(
+          Kind.PRIVILEGE,
+          "there is no publication %s, and to create it %s needs to own the tables and to have CREATE on the database"
+              .formatted(publication.name(), role),
+          String.join("\n", publication.creation(connection, tables)));
+      return;
+    }
+    for (Candidate table : tables) {
+      for (Storage part : mayAlter ? table.lacking() : List.<Storage>of()) {
+        if (!access(role, part, false, false)) {
+          add(
+              Kind.PRIVILEGE,
+              "only the owner of " + part.sql() + " may give it a replica identity",
+              String.join("\n", table.alterations()));
         }
       }
     }
@@ -183,7 +195,7 @@ final class Checks {
     for (Candidate table : tables) {
       Candidate.Obstacle obstacle = table.obstacle();
       if (obstacle != null) {
-        refusals.add(new FreshetException(ErrorCode.NOT_FAST, obstacle.message(), obstacle.fix()));
+        refusals.add(new FreshetException(obstacle.code(), obstacle.message(), obstacle.fix()));
       } else if (!mayAlter && !table.lacking().isEmpty()) {
         add(
             Kind.IDENTITY,
@@ -193,13 +205,14 @@ final class Checks {
     }
   }
 
-  private void access(String role, Storage table, boolean reads, boolean changes)
+  /** Notes what we lack on a table, and returns whether we own it. */
+  private boolean access(String role, Storage table, boolean reads, boolean changes)
       throws SQLException {
     try (PreparedStatement query = connection.prepareStatement(TABLE)) {
       query.setLong(1, table.oid());
       ResultSet row = query.executeQuery();
       if (!row.next()) {
-        return;
+        return true;
       }
       String schema = row.getString("schema");
       if (!row.getBoolean("may_use")) {
@@ -226,6 +239,7 @@ final class Checks {
             "only the owner of " + table.sql() + " may publish it",
             "ALTER TABLE %s OWNER TO %s;".formatted(table.sql(), role));
       }
+      return row.getBoolean("owns");
     }
   }
 

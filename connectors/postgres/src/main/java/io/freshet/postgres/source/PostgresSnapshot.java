@@ -124,8 +124,11 @@ class PostgresSnapshot implements Snapshot {
               } catch (Refused e) {
                 return Optional.of(e.rejection);
               } catch (PSQLException e) {
-                // Whatever its code, it is the query's own error if the session outlives it.
-                if (closed || e.getServerErrorMessage() == null) {
+                // Whatever its code, it is the query's own error if the session outlives it,
+                // unless the server has run out of disk or memory.
+                if (closed
+                    || e.getServerErrorMessage() == null
+                    || String.valueOf(e.getSQLState()).matches("53[12]00")) {
                   throw e;
                 }
                 return Optional.of(Descriptions.complaint(e, ""));

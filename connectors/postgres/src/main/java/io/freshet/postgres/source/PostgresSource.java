@@ -6,7 +6,6 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
-import io.freshet.core.error.RetriableException;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
@@ -14,12 +13,11 @@ import io.freshet.core.source.Position;
 import io.freshet.core.source.Retention;
 import io.freshet.core.source.Snapshot;
 import io.freshet.core.source.Source;
+import io.freshet.postgres.Claim;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
 import io.freshet.postgres.catalog.PostgresCatalog;
-import io.freshet.postgres.catalog.Relations;
 import io.freshet.postgres.source.debezium.DebeziumStream;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -31,7 +29,6 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,10 +39,13 @@ public final class PostgresSource implements Source {
   /** Leaves room, in an identifier's 63 bytes, for the suffix of a temporary slot. */
   private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,39}");
 
-  /** The application's statements queue behind a lock that we wait for, so we do not wait long. */
+  /**
+   * The application's statements queue behind a lock that we wait for, so we do not wait long. Nor
+   * do we hold one for long if this process freezes.
+   */
   private static final String SETUP =
       "SET lock_timeout = '2s'; SET synchronous_commit = local;"
-          + " SET default_transaction_read_only = off";
+          + " SET default_transaction_read_only = off; SET idle_in_transaction_session_timeout = '20s'";
 
   private final DatabaseUrl url;
   private final String name;
@@ -59,14 +59,11 @@ public final class PostgresSource implements Source {
 
   private final Set<DebeziumStream> streams = ConcurrentHashMap.newKeySet();
 
-  /** The pipeline that began or resumed through this object; null before either. */
-  private volatile @Nullable String pipeline;
+  private final Continuity continuity;
+  private final Presence presence;
 
-  /** The tables of the last stream, until the next are published. */
-  private volatile List<Long> streamed = List.of();
-
-  /** The tables whose gaps {@link #interrupted} has told of, until the next are published. */
-  private final Set<Long> knownGaps = ConcurrentHashMap.newKeySet();
+  /** Tells our sessions from those of the pipeline's other processes. */
+  private final String instance = UUID.randomUUID().toString();
 
   // What abandon undoes.
   private final Set<Long> addedTables = ConcurrentHashMap.newKeySet();
@@ -88,7 +85,9 @@ public final class PostgresSource implements Source {
     publication = new Publication(name);
     slot = new Slot(name);
     snapshots = new Snapshots(connections, session, catalog);
-    writeGuard = new WriteGuard(name, new Session(connections, SETUP), publication);
+    continuity = new Continuity(connections, session, slot, publication);
+    presence = new Presence(name, slot);
+    writeGuard = new WriteGuard(name, new Session(connections, SETUP), publication, presence);
   }
 
   @Override
@@ -126,8 +125,9 @@ public final class PostgresSource implements Source {
         "publish the tables",
         connection -> {
           slot.awaitOthers(connection);
+          presence.requireAlone(connection);
           Set<Long> members = new HashSet<>();
-          for (Candidate table : Candidate.survey(connection, tables)) {
+          for (Candidate table : Candidate.survey(connection, name, tables)) {
             Candidate.Obstacle obstacle = table.obstacle();
             if (obstacle != null) {
               leftOut.put(table.name(), obstacle.message() + ". " + obstacle.fix());
@@ -144,12 +144,11 @@ public final class PostgresSource implements Source {
             }
           }
           Publication.State before = publication.read(connection);
-          publication.set(connection, members, state -> hidesNoGap(state, members));
-          streamed = List.of();
-          knownGaps.clear();
+          publication.set(connection, members, state -> continuity.hidesNoGap(state, members));
+          continuity.published();
           createdPublication |= !before.exists();
           members.stream()
-              .filter(oid -> !before.members().containsKey(oid))
+              .filter(oid -> !before.foreign() && !before.members().containsKey(oid))
               .forEach(addedTables::add);
         });
     return leftOut;
@@ -160,7 +159,7 @@ public final class PostgresSource implements Source {
     return session.call(
         "inspect the tables",
         connection ->
-            Candidate.survey(connection, tables).stream()
+            Candidate.survey(connection, name, tables).stream()
                 .filter(table -> table.obstacle() != null || !table.lacking().isEmpty())
                 .map(Candidate::name)
                 .collect(Collectors.toSet()));
@@ -168,47 +167,35 @@ public final class PostgresSource implements Source {
 
   @Override
   public boolean canResume(String pipelineId, Position position) {
+    presence.actFor(pipelineId);
     return session.call(
         "inspect the replication slot",
-        connection -> {
-          Publication.State state = publication.read(connection);
-          if (!state.pipelineId().equals(pipelineId)) {
-            return false;
-          }
-          pipeline = pipelineId;
-          return state.complete() && slot.continuesFrom(connection, position);
-        });
+        connection -> continuity.canResume(connection, pipelineId, position));
   }
 
   @Override
   public Set<TableName> interrupted(List<Table> published) {
-    Publication.State state = session.call("inspect the publication", publication::read);
-    Set<TableName> broken = new HashSet<>();
-    for (Table table : published) {
-      long oid = Relations.oid(table);
-      if (!state.carries(oid)) {
-        knownGaps.add(oid);
-        broken.add(table.name());
-      }
-    }
-    return broken;
+    return session.call(
+        "inspect the publication", connection -> continuity.interrupted(connection, published));
   }
 
   @Override
   public Cut begin(String pipelineId) {
+    presence.actFor(pipelineId);
     streams.forEach(DebeziumStream::close);
     // The id is recorded last, so that no crash leaves it on a slot that is not this one.
     session.run(
         "remove the old replication slot",
         connection -> {
           slot.awaitIdle(connection);
+          presence.requireAlone(connection);
           publication.assign(connection, "");
           slot.drop(connection);
         });
-    SnapshotCut cut = createSlot();
+    SnapshotCut cut = createSlot(Origin.tag(pipelineId));
     try {
       session.run("record the pipeline", connection -> publication.assign(connection, pipelineId));
-      pipeline = pipelineId;
+      continuity.begun(pipelineId);
       return cut;
     } catch (RuntimeException e) {
       cut.close();
@@ -219,7 +206,9 @@ public final class PostgresSource implements Source {
   @Override
   public Cut cut() {
     String temporary = name + "_cut_" + UUID.randomUUID().toString().substring(0, 8);
-    return snapshots.cut(temporary, true, process -> {});
+    String tag = continuity.tag();
+    return snapshots.cut(
+        temporary, true, reader(tag), connection -> Origin.read(connection, name, tag));
   }
 
   @Override
@@ -229,35 +218,8 @@ public final class PostgresSource implements Source {
 
   @Override
   public ChangeStream stream(Position after, List<Table> tables, ChangeListener listener) {
-    List<Long> numbers = tables.stream().map(Relations::oid).toList();
-    streamed = numbers;
-    DebeziumStream.Guard guard =
-        new DebeziumStream.Guard() {
-          @Override
-          public void beforeReading() {
-            session.run("wait for the replication slot", slot::awaitIdle);
-            onceReading();
-          }
-
-          @Override
-          public void connected(int process) {
-            slot.readThrough(process);
-          }
-
-          @Override
-          public void onceReading() {
-            session.run(
-                "inspect the replication slot",
-                connection -> requireUnbroken(slot.continuesFrom(connection, after)));
-            whileReading();
-          }
-
-          @Override
-          public void whileReading() {
-            session.run(
-                "inspect the publication", connection -> requirePublished(connection, numbers));
-          }
-        };
+    DebeziumStream.Guard guard = continuity.guard(after, tables, this::reader);
+    presence.streams(continuity.tag());
     streams.removeIf(stream -> !stream.isRunning());
     DebeziumStream stream = DebeziumStream.start(url, name, after, tables, listener, guard);
     streams.add(stream);
@@ -266,25 +228,30 @@ public final class PostgresSource implements Source {
 
   @Override
   public Position mark() {
-    return session.call(
-        "write a mark to the log",
-        connection -> {
-          long place =
-              Session.query(
-                      connection,
-                      "SELECT (pg_logical_emit_message(true, ?, 'mark') - '0/0')::bigint",
-                      row -> row.getLong(1),
-                      name)
-                  .get(0);
-          // Nobody is told that the views are up to date when changes before the mark are missing.
-          requirePublished(connection, streamed);
-          return new Position(place, "");
-        });
+    return session.call("write a mark to the log", continuity::mark);
   }
 
   @Override
   public void cancel() {
     snapshots.cancel();
+  }
+
+  @Override
+  public void takeOver(String pipelineId) {
+    presence.actFor(pipelineId);
+    session.run("cut off the pipeline's last reader", reader(Origin.tag(pipelineId))::endRivals);
+  }
+
+  @Override
+  public Retention retention() {
+    return session.call(
+        "measure the replication slot", connection -> HeldLog.read(connection, name));
+  }
+
+  @Override
+  public List<String> grants(List<Table> tables) {
+    return session.call(
+        "inspect the tables", connection -> Grants.all(connection, publication, tables));
   }
 
   @Override
@@ -301,7 +268,7 @@ public final class PostgresSource implements Source {
             createdSlot = false;
           }
           Publication.State state = publication.read(connection);
-          if (createdPublication) {
+          if (createdPublication && !state.foreign()) {
             publication.drop(connection);
             createdPublication = false;
           } else if (state.exists()) {
@@ -318,13 +285,14 @@ public final class PostgresSource implements Source {
     return session.call(
         "remove the replication slot and the publication",
         connection -> {
-          // A publication that is not ours is refused here, and the slot beside it may be theirs.
-          boolean published = publication.read(connection).exists();
+          Publication.State state = publication.read(connection);
+          slot.awaitIdle(connection);
+          presence.requireAlone(connection);
           List<String> removed = new ArrayList<>();
           if (slot.drop(connection)) {
             removed.add("the replication slot " + name);
           }
-          if (published) {
+          if (state.exists() && !state.foreign()) {
             publication.drop(connection);
             removed.add("the publication " + name);
           }
@@ -346,22 +314,22 @@ public final class PostgresSource implements Source {
         connection -> new Checks(connection, connections, slot, publication, tables, mayAlter));
   }
 
-  /**
-   * Whether the recorded pipeline will know of every gap once these are the members. Publishing a
-   * table again erases the trace of its gap, and another pipeline cannot know that we took one out.
-   */
-  private boolean hidesNoGap(Publication.State state, Set<Long> members) {
-    boolean ours = state.pipelineId().equals(pipeline);
-    return state.recorded().keySet().stream()
-        .allMatch(
-            table ->
-                members.contains(table) ? state.carries(table) || knownGaps.contains(table) : ours);
+  /** What the sessions that read the log or hold a cut say of themselves. */
+  private Claim reader(String tag) {
+    return Claim.of("reader " + name + " " + tag, instance);
   }
 
-  private SnapshotCut createSlot() {
+  private SnapshotCut createSlot(String tag) {
     createdSlot = true;
     try {
-      return snapshots.cut(name, false, slot::readThrough);
+      return snapshots.cut(
+          name,
+          false,
+          reader(tag),
+          connection -> {
+            slot.readThrough(Session.process(connection));
+            return Origin.read(connection, name, tag);
+          });
     } catch (FreshetException e) {
       if (e.getCause() instanceof SQLException cause && "42710".equals(cause.getSQLState())) {
         // Another instance was quicker, and the slot is not ours to remove.
@@ -376,39 +344,5 @@ public final class PostgresSource implements Source {
   private void stopReading() {
     snapshots.closeAll();
     streams.forEach(DebeziumStream::close);
-  }
-
-  /** Requires that the log is held for our pipeline, with every change of these tables. */
-  private void requirePublished(Connection connection, List<Long> tables) throws SQLException {
-    Publication.State state = publication.read(connection);
-    String ours = pipeline;
-    requireUnbroken(
-        (ours == null ? !state.pipelineId().isEmpty() : ours.equals(state.pipelineId()))
-            && publication.isUnbroken(connection, state, tables));
-  }
-
-  private void requireUnbroken(boolean unbroken) {
-    if (!unbroken) {
-      throw new RetriableException(
-          ErrorCode.SOURCE_FAILED,
-          "the log has a gap: the slot or publication "
-              + name
-              + " was dropped, altered or advanced",
-          "Leave both to Freshet, which now loads again what the log lacks.",
-          null);
-    }
-  }
-
-  @Override
-  public void takeOver(String pipelineId) {}
-
-  @Override
-  public Retention retention() {
-    return new Retention(null, null, List.of());
-  }
-
-  @Override
-  public List<String> grants(List<Table> tables) {
-    return List.of();
   }
 }

@@ -4,6 +4,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
+import io.freshet.postgres.catalog.Listing;
 import io.freshet.postgres.catalog.Relations;
 import io.freshet.postgres.catalog.Storage;
 import java.sql.Connection;
@@ -27,12 +28,15 @@ import java.util.stream.Stream;
 /**
  * The pipeline's publication. Its comment records which pipeline the slot is held for, and each
  * table's row of {@code pg_publication_rel}. A table that someone took out and put back has another
- * row, so the gap in its changes shows.
+ * row, so the gap in its changes shows. One that an administrator made has no such comment, and is
+ * never changed.
  */
 final class Publication {
   private static final String PREFIX = "freshet-1 ";
   private static final Pattern COMMENT =
       Pattern.compile("(?s)" + PREFIX + "tables=([\\d:,]*) pipeline=(.*)");
+
+  private static final Pattern ANY_FORMAT = Pattern.compile(Listing.OWN_COMMENT);
 
   private static final String QUERY =
       """
@@ -48,6 +52,7 @@ final class Publication {
   /**
    * The publication as it is.
    *
+   * @param foreign whether an administrator made it, in which case no more is said of it here
    * @param complete whether its options are those that we gave it
    * @param members each table's row in the publication, by the table's number
    * @param recorded the members as we left them
@@ -56,6 +61,7 @@ final class Publication {
   record State(
       String sql,
       boolean exists,
+      boolean foreign,
       boolean owned,
       boolean complete,
       Map<Long, Long> members,
@@ -84,8 +90,29 @@ final class Publication {
         .orElseGet(this::absent);
   }
 
+  String name() {
+    return name;
+  }
+
+  /**
+   * The statements with which an administrator makes it, after giving the tables their identities.
+   */
+  List<String> creation(Connection connection, List<Candidate> tables) throws SQLException {
+    List<String> statements = new ArrayList<>();
+    tables.forEach(table -> statements.addAll(table.alterations()));
+    String members =
+        tables.stream()
+            .filter(table -> !table.tree().isEmpty())
+            .map(table -> "ONLY " + table.root().sql())
+            .collect(Collectors.joining(", "));
+    statements.add(
+        "CREATE PUBLICATION %s%s WITH %s;"
+            .formatted(sql, members.isEmpty() ? "" : " FOR TABLE " + members, options(connection)));
+    return statements;
+  }
+
   State absent() {
-    return new State(sql, false, false, false, Map.of(), Map.of(), "");
+    return new State(sql, false, false, false, false, Map.of(), Map.of(), "");
   }
 
   /** Whether the log has every change of the recorded tables and of these, if they still exist. */
@@ -114,12 +141,11 @@ final class Publication {
    *
    * @return the table or partition that was unwritable; empty if nothing was dropped
    */
-  synchronized Optional<Storage> dropIfUnwritable(Connection connection, long table)
-      throws SQLException {
-    if (!read(connection).members().containsKey(table)) {
+  Optional<Storage> dropIfUnwritable(Connection connection, long table) throws SQLException {
+    if (!beginChange(connection).members().containsKey(table)) {
+      connection.setAutoCommit(true);
       return Optional.empty();
     }
-    connection.setAutoCommit(false);
     alter(connection, "DROP", List.of(table));
     // The migration whose lock we waited for may have given it an identity again.
     Optional<Storage> part = unwritablePart(connection, table);
@@ -135,20 +161,17 @@ final class Publication {
    *
    * @param resumable says whether the recorded pipeline may go on afterwards
    */
-  synchronized void set(Connection connection, Set<Long> tables, Predicate<State> resumable)
+  void set(Connection connection, Set<Long> tables, Predicate<State> resumable)
       throws SQLException {
-    State state = read(connection);
-    if (state.complete()
-        && state.members().keySet().equals(tables)
-        && state.members().equals(state.recorded())) {
+    State state = beginChange(connection);
+    if (state.foreign()
+        || (state.complete()
+            && state.members().keySet().equals(tables)
+            && state.members().equals(state.recorded()))) {
+      connection.setAutoCommit(true);
       return;
     }
-    connection.setAutoCommit(false);
-    String options =
-        "(publish = 'insert, update, delete, truncate', publish_via_partition_root = true"
-            + (Relations.logsGeneratedColumns(connection)
-                ? ", publish_generated_columns = stored)"
-                : ")");
+    String options = options(connection);
     if (!state.exists()) {
       Session.execute(connection, "CREATE PUBLICATION " + sql + " WITH " + options);
     } else if (!state.complete()) {
@@ -170,11 +193,33 @@ final class Publication {
 
   /** Records the pipeline for which the slot is held; an empty id says that it is held for none. */
   void assign(Connection connection, String pipelineId) throws SQLException {
-    comment(connection, read(connection).recorded(), pipelineId);
+    State state = beginChange(connection);
+    if (!state.foreign()) {
+      comment(connection, state.recorded(), pipelineId);
+    }
+    connection.setAutoCommit(true);
   }
 
   void drop(Connection connection) throws SQLException {
     Session.execute(connection, "DROP PUBLICATION IF EXISTS " + sql);
+  }
+
+  /** Opens a transaction in which no other thread or process of ours changes the publication. */
+  private State beginChange(Connection connection) throws SQLException {
+    connection.setAutoCommit(false);
+    Session.query(
+        connection,
+        "SELECT pg_advisory_xact_lock(hashtextextended(?, 0))",
+        row -> true,
+        "freshet publication " + name);
+    return read(connection);
+  }
+
+  private static String options(Connection connection) throws SQLException {
+    return "(publish = 'insert, update, delete, truncate', publish_via_partition_root = true"
+        + (Relations.logsGeneratedColumns(connection)
+            ? ", publish_generated_columns = stored)"
+            : ")");
   }
 
   private void alter(Connection connection, String verb, List<Long> tables) throws SQLException {
@@ -199,16 +244,20 @@ final class Publication {
   }
 
   private State state(ResultSet row) throws SQLException {
-    Matcher comment = COMMENT.matcher(Objects.toString(row.getString("comment"), ""));
-    if (!comment.matches()) {
+    String text = Objects.toString(row.getString("comment"), "");
+    Matcher comment = COMMENT.matcher(text);
+    if (!ANY_FORMAT.matcher(text).lookingAt()) {
+      return new State(sql, true, true, false, false, Map.of(), Map.of(), "");
+    } else if (!comment.matches()) {
       throw new FreshetException(
           ErrorCode.SOURCE_MISCONFIGURED,
-          "the source has a publication " + name + " that this release of Freshet did not create",
+          "the source has a publication " + name + " that another release of Freshet created",
           "Choose another --name or, if nothing uses it, run:\nDROP PUBLICATION " + sql + ";");
     }
     return new State(
         sql,
         true,
+        false,
         row.getBoolean("owned"),
         row.getBoolean("complete"),
         members(row.getString("members")),

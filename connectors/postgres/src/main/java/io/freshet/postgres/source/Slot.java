@@ -58,10 +58,6 @@ final class Slot {
     return Session.query(connection, QUERY, this::state, name).stream().findFirst();
   }
 
-  boolean continuesFrom(Connection connection, Position position) throws SQLException {
-    return read(connection).filter(state -> state.continuesFrom(position)).isPresent();
-  }
-
   /** Notes the server's process through which we are about to create or read the slot. */
   void readThrough(int process) {
     ownReader = process;
@@ -69,6 +65,12 @@ final class Slot {
 
   boolean wasReadByUs() {
     return ownReader != 0;
+  }
+
+  boolean isReadByOthers(Connection connection) throws SQLException {
+    return read(connection)
+        .filter(state -> state.reader() != 0 && state.reader() != ownReader)
+        .isPresent();
   }
 
   /** Waits a little until nobody reads the slot. */

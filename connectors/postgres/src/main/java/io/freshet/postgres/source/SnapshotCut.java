@@ -1,6 +1,7 @@
 package io.freshet.postgres.source;
 
 import io.freshet.core.catalog.Catalog;
+import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Cut;
@@ -10,6 +11,7 @@ import io.freshet.postgres.Session;
 import io.freshet.postgres.catalog.Relations;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -91,6 +93,15 @@ final class SnapshotCut extends PostgresSnapshot implements Cut {
   private static boolean covers(Table now, Table wanted) {
     return Relations.oid(now) == Relations.oid(wanted)
         && Relations.partitions(now).equals(Relations.partitions(wanted))
-        && wanted.columns().stream().allMatch(column -> now.continues(wanted, column));
+        && wanted.columns().stream().allMatch(column -> isSameColumn(now, wanted, column));
+  }
+
+  /** A rewrite before the snapshot does the load no harm, and one after it has been ruled out. */
+  private static boolean isSameColumn(Table now, Table wanted, Column column) {
+    int place = now.indexOf(column.name());
+    return place >= 0
+        && now.columns().get(place).type().sql().equals(column.type().sql())
+        && Objects.equals(
+            now.columnVersions().get(column.name()), wanted.columnVersions().get(column.name()));
   }
 }

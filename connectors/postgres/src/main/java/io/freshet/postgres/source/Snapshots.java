@@ -4,7 +4,7 @@ import io.freshet.core.catalog.Catalog;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
-import io.freshet.core.source.Position;
+import io.freshet.postgres.Claim;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
 import java.sql.Connection;
@@ -18,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
 
@@ -47,11 +46,12 @@ final class Snapshots {
   /**
    * Creates a slot, which waits for the transactions that are writing, and takes its snapshot.
    *
-   * @param creator is told the server's process that holds the slot meanwhile
+   * @param claim what its sessions say of themselves
+   * @param creator is shown the session that holds the slot meanwhile
    * @throws CancellationException if the thread is interrupted, which it stays
    */
-  SnapshotCut cut(String slot, boolean temporary, IntConsumer creator) {
-    Creation creation = new Creation(slot, temporary, creator);
+  SnapshotCut cut(String slot, boolean temporary, Claim claim, Session.Work<Origin> creator) {
+    Creation creation = new Creation(slot, temporary, claim, creator);
     creations.add(creation);
     // A thread that waits on a socket cannot be interrupted, so another does the waiting.
     Thread thread = new Thread(creation::run, slot + "-creation");
@@ -94,12 +94,14 @@ final class Snapshots {
   private final class Creation {
     private final String slot;
     private final boolean temporary;
-    private final IntConsumer creator;
+    private final Claim claim;
+    private final Session.Work<Origin> creator;
     private final CompletableFuture<SnapshotCut> result = new CompletableFuture<>();
     private volatile @Nullable Connection connection;
     private volatile boolean stopped;
 
-    Creation(String slot, boolean temporary, IntConsumer creator) {
+    Creation(String slot, boolean temporary, Claim claim, Session.Work<Origin> creator) {
+      this.claim = claim;
       this.slot = slot;
       this.temporary = temporary;
       this.creator = creator;
@@ -140,16 +142,32 @@ final class Snapshots {
         if (stopped || cancelled) {
           throw cancellation();
         }
-        creator.accept(Session.process(replication));
-        ResultSet created =
-            statement.executeQuery(
-                "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput EXPORT_SNAPSHOT"
-                    .formatted(Connections.quoteIdentifier(slot), temporary ? "TEMPORARY" : ""));
+        claim.take(replication);
+        Origin origin = creator.run(replication);
+        ResultSet created = statement.executeQuery(command(replication));
         created.next();
         long place = LogSequenceNumber.valueOf(created.getString("consistent_point")).asLong();
         String exported = created.getString("snapshot_name");
-        return new SnapshotCut(connections, present, catalog, exported, new Position(place, ""));
+        SnapshotCut cut =
+            new SnapshotCut(connections, present, catalog, exported, origin.at(place));
+        cut.call(
+            "take a snapshot",
+            reading -> {
+              claim.take(reading);
+              return true;
+            });
+        return cut;
       }
+    }
+
+    /** From version 17, a standby can keep a copy of the slot for when it is promoted. */
+    private String command(Connection replication) throws SQLException {
+      boolean failover = !temporary && replication.getMetaData().getDatabaseMajorVersion() >= 17;
+      return "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput %s"
+          .formatted(
+              Connections.quoteIdentifier(slot),
+              temporary ? "TEMPORARY" : "",
+              failover ? "(SNAPSHOT 'export', FAILOVER)" : "EXPORT_SNAPSHOT");
     }
 
     private FreshetException explain(SQLException cause) {

@@ -14,6 +14,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Unpublishes a table whose updates and deletes the server refuses while it is published. It has a
  * thread and a session of its own, so that nothing else that the pipeline waits for holds it up.
+ * The same rounds keep up the pipeline's {@link Presence}.
  */
 final class WriteGuard implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WriteGuard.class);
@@ -21,6 +22,7 @@ final class WriteGuard implements AutoCloseable {
 
   private final Session session;
   private final Publication publication;
+  private final Presence presence;
   private final Thread thread;
   private final AtomicBoolean started = new AtomicBoolean();
   private volatile boolean closed;
@@ -28,7 +30,8 @@ final class WriteGuard implements AutoCloseable {
   /** The faults of the last round, which are not logged again while they last. */
   private Set<String> known = Set.of();
 
-  WriteGuard(String name, Session session, Publication publication) {
+  WriteGuard(String name, Session session, Publication publication, Presence presence) {
+    this.presence = presence;
     this.session = session;
     this.publication = publication;
     thread = new Thread(this::watch, name + "-guard");
@@ -66,6 +69,7 @@ final class WriteGuard implements AutoCloseable {
     List<Long> tables = List.of();
     try {
       tables = session.call("inspect the publication", publication::unwritableMembers);
+      session.run("inspect the replication slot", presence::renew);
     } catch (RuntimeException e) {
       note(e, faults);
     }

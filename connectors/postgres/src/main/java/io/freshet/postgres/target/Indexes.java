@@ -1,7 +1,6 @@
 package io.freshet.postgres.target;
 
 import static io.freshet.postgres.Connections.quoteIdentifier;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.catalog.TableName;
@@ -79,11 +78,7 @@ final class Indexes {
   }
 
   private static String stem(TableName table) {
-    String stem = table.name();
-    while (stem.getBytes(UTF_8).length > STEM_BYTES) {
-      stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
-    }
-    return stem + "_";
+    return Layout.clip(table.name(), STEM_BYTES) + "_";
   }
 
   /** Drops the view's indexes that the new design no longer has. */

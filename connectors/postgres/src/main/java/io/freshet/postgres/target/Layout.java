@@ -1,13 +1,14 @@
 package io.freshet.postgres.target;
 
 import static io.freshet.postgres.Connections.quoteIdentifier;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.freshet.core.catalog.Column;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.RowCodec;
 import io.freshet.core.target.ViewTable;
-import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Collation;
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
 import java.util.List;
 import java.util.UUID;
@@ -25,18 +26,26 @@ import org.jspecify.annotations.Nullable;
 final class Layout {
   static final String HASH_COLUMN = "_freshet_hash";
 
+  /** A longer name of MySQL's is cut as the server cuts it in a query, which so finds it. */
+  static final int LONGEST_NAME_BYTES = 63;
+
   private static final int MOST_INDEX_COLUMNS = 32;
 
   /** A btree entry ends at 2,704 bytes; the rest is for headers and padding. */
   private static final long MOST_KEY_BYTES = 2_000;
 
   private final ViewTable view;
+  private final List<Cells> types;
+  private final List<String> names;
   private final boolean hashed;
   private final Digest digest = new Digest();
 
   Layout(ViewTable view) {
     this.view = view;
-    this.hashed = !hasSafeKey(view);
+    this.types = view.columns().stream().map(column -> new Cells(column.type())).toList();
+    this.names =
+        view.columns().stream().map(column -> clip(column.name(), LONGEST_NAME_BYTES)).toList();
+    this.hashed = !hasSafeKey();
   }
 
   ViewTable view() {
@@ -87,7 +96,26 @@ final class Layout {
   }
 
   String columnName(int cell) {
-    return cell < view.columns().size() ? view.columns().get(cell).name() : HASH_COLUMN;
+    return cell < view.columns().size() ? names.get(cell) : HASH_COLUMN;
+  }
+
+  /** The type of one of the view's columns, in PostgreSQL's terms. */
+  Type type(int cell) {
+    return types.get(cell).stored();
+  }
+
+  /** Whether a column may be unable to hold a value, whatever the database's encoding. */
+  boolean mayMisfit() {
+    return view.columns().stream()
+        .anyMatch(column -> column.type().dialect() != Dialect.POSTGRESQL);
+  }
+
+  static String clip(String name, int bytes) {
+    String clipped = name;
+    while (clipped.getBytes(UTF_8).length > bytes) {
+      clipped = clipped.substring(0, clipped.offsetByCodePoints(clipped.length(), -1));
+    }
+    return clipped;
   }
 
   /** A cell's column in the view's table, quoted. */
@@ -100,7 +128,17 @@ final class Layout {
       return digest.of(RowCodec.encode(keyed() ? row.select(view.key()) : row));
     }
     Object value = row.get(cell);
-    return value == null ? null : ValueText.format(value, view.columns().get(cell).type());
+    return value == null ? null : types.get(cell).format(value);
+  }
+
+  /** The row that some cells stand for, in the view's own types. */
+  Row row(@Nullable String[] cells) {
+    @Nullable Object[] values = new Object[types.size()];
+    for (int i = 0; i < values.length; i++) {
+      String cell = cells[i];
+      values[i] = cell == null ? null : types.get(i).parse(cell);
+    }
+    return Row.of(values);
   }
 
   static String list(List<Integer> cells, IntFunction<String> text) {
@@ -112,12 +150,12 @@ final class Layout {
     return cells.stream().map(cell -> ", " + text.apply(cell)).collect(Collectors.joining());
   }
 
-  private static boolean hasSafeKey(ViewTable view) {
+  private boolean hasSafeKey() {
     List<Column> key = view.key().stream().map(view.columns()::get).toList();
     return !key.isEmpty()
         && key.size() <= MOST_INDEX_COLUMNS
         && key.stream().noneMatch(Column::nullable)
-        && key.stream().mapToLong(column -> keyBytes(column.type())).sum() <= MOST_KEY_BYTES;
+        && view.key().stream().mapToLong(cell -> keyBytes(type(cell))).sum() <= MOST_KEY_BYTES;
   }
 
   /** The most bytes of a value; too many for a key if equal values can be spelled differently. */

@@ -92,7 +92,9 @@ final class Ownership {
                           "Name a schema in the view, or give Freshet's role a search_path with"
                               + " a schema that it may use."));
     }
-    return new TableName(schema, view.name());
+    return new TableName(
+        Layout.clip(schema, Layout.LONGEST_NAME_BYTES),
+        Layout.clip(view.name(), Layout.LONGEST_NAME_BYTES));
   }
 
   /** What bears a name, such as "table" or "index"; empty if a table could be given it. */
@@ -215,8 +217,7 @@ final class Ownership {
   }
 
   Guard guard(TableName table, ViewTable view) {
-    return guard(
-        "", table, view.key().stream().map(place -> view.columns().get(place).name()).toList());
+    return guard("", table, view.key().stream().map(new Layout(view)::columnName).toList());
   }
 
   Guard guard(String subject, TableName table, List<String> key) {

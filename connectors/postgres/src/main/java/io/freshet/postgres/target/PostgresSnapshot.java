@@ -2,24 +2,19 @@ package io.freshet.postgres.target;
 
 import static io.freshet.postgres.Connections.quoteIdentifier;
 
-import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
-import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.TargetSnapshot;
 import io.freshet.core.target.TargetState;
 import io.freshet.core.target.ViewTable;
-import io.freshet.core.text.ValueText;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** A read-only transaction under REPEATABLE READ. */
 final class PostgresSnapshot implements TargetSnapshot {
@@ -73,13 +68,13 @@ final class PostgresSnapshot implements TargetSnapshot {
 
   @Override
   public void read(Generation generation, Consumer<WeightedRow> rows) {
-    List<Column> columns = generation.table().columns();
+    Layout layout = new Layout(generation.table());
     BinaryCopy.Receiver receiver =
-        (weight, cells) -> rows.accept(new WeightedRow(parse(cells, columns), weight));
+        (weight, cells) -> rows.accept(new WeightedRow(layout.row(cells), weight));
     try {
       session.contained(
           () -> {
-            readTable(generation.table(), receiver);
+            readTable(layout, receiver);
             if (state.isPresent() && state.get().staged().contains(generation.id())) {
               staging.read(generation.id(), receiver);
             }
@@ -92,7 +87,8 @@ final class PostgresSnapshot implements TargetSnapshot {
     }
   }
 
-  private void readTable(ViewTable view, BinaryCopy.Receiver receiver) throws SQLException {
+  private void readTable(Layout layout, BinaryCopy.Receiver receiver) throws SQLException {
+    ViewTable view = layout.view();
     TableName table = ownership.place(view.name());
     String quoted = quoteIdentifier(table);
     session.execute("LOCK ONLY " + quoted + " IN ACCESS SHARE MODE");
@@ -105,23 +101,14 @@ final class PostgresSnapshot implements TargetSnapshot {
     }
     ownership.guard(table, view).check(session);
     StringBuilder query = new StringBuilder("SELECT 1::bigint");
-    for (Column column : view.columns()) {
+    for (int cell : layout.viewCells()) {
       // Unlike a cast, format() prints as the type does. Unlike IS NULL, num_nulls() sees no
       // fields.
       query.append(
           ", CASE num_nulls(%1$s) WHEN 0 THEN convert_to(format('%%s', %1$s), 'UTF8') END"
-              .formatted(quoteIdentifier(column.name())));
+              .formatted(layout.column(cell)));
     }
     BinaryCopy.read(session, query + " FROM ONLY " + quoted, receiver);
-  }
-
-  private static Row parse(@Nullable String[] cells, List<Column> columns) {
-    @Nullable Object[] values = new Object[columns.size()];
-    for (int i = 0; i < values.length; i++) {
-      String cell = cells[i];
-      values[i] = cell == null ? null : ValueText.parse(cell, columns.get(i).type());
-    }
-    return Row.of(values);
   }
 
   @Override

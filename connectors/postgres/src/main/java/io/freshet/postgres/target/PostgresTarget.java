@@ -32,9 +32,6 @@ public final class PostgresTarget implements Target {
     void make(TargetSession session) throws SQLException;
   }
 
-  /** What a server says that has become a standby in a failover. */
-  private static final String READ_ONLY = "25006";
-
   private final Connections connections;
   private final String pipeline;
   private final Memory memory = new Memory();
@@ -163,6 +160,25 @@ public final class PostgresTarget implements Target {
   }
 
   @Override
+  public boolean writesAside() {
+    return true;
+  }
+
+  @Override
+  public void takeOver() {
+    ask(
+        open -> {
+          open.endRivals();
+          return true;
+        });
+  }
+
+  @Override
+  public List<String> grants(List<ViewTable> tables) {
+    return ask(open -> Privileges.statements(open, tables));
+  }
+
+  @Override
   public TargetTransaction beginAside(Checkpoint at) {
     try {
       return new PostgresTransaction(session(), pipeline, at, true, memory, this::failure);
@@ -250,30 +266,10 @@ public final class PostgresTarget implements Target {
   /** After a fault that may pass we connect anew, since the address may lead elsewhere by then. */
   private FreshetException failure(SQLException error) {
     FreshetException failure = connections.translate("keep the views' tables", error);
-    if (READ_ONLY.equals(error.getSQLState())) {
-      failure =
-          new RetriableException(
-              failure.code(),
-              failure.getMessage(),
-              "Let the target's address lead to a primary server that takes writes.",
-              error);
-    }
+
     if (failure instanceof RetriableException) {
       close();
     }
     return failure;
-  }
-
-  @Override
-  public boolean writesAside() {
-    return true;
-  }
-
-  @Override
-  public void takeOver() {}
-
-  @Override
-  public List<String> grants(List<ViewTable> tables) {
-    return List.of();
   }
 }

@@ -114,7 +114,10 @@ final class PostgresTransaction implements TargetTransaction {
   public Written apply(Generation generation, List<WeightedRow> deltas, Instant committedAt) {
     return deltas.isEmpty()
         ? Written.NOTHING
-        : write(generation, () -> writer(generation).apply(deltas, stamp(committedAt)));
+        : write(
+            generation,
+            layout -> Misfits.among(layout, deltas),
+            () -> writer(generation).apply(deltas, stamp(committedAt)));
   }
 
   @Override
@@ -205,7 +208,8 @@ final class PostgresTransaction implements TargetTransaction {
   /** A write that uses up the generation's staged rows. */
   private Written drain(Generation generation, TargetSession.Task<Written> task) {
     takeInApart(generation);
-    Written rows = write(generation, task);
+    Written rows =
+        write(generation, layout -> text -> staging.rowWith(generation.id(), layout, text), task);
     run(
         () -> {
           staging.dropSum(generation.id());
@@ -214,12 +218,16 @@ final class PostgresTransaction implements TargetTransaction {
     return rows;
   }
 
-  private Written write(Generation generation, TargetSession.Task<Written> task) {
+  private Written write(
+      Generation generation,
+      Function<Layout, Misfits.Search> rows,
+      TargetSession.Task<Written> task) {
+    Layout layout = new Layout(generation.table());
     written.put(generation.id(), generation);
     return call(
         () -> {
           try {
-            return task.run();
+            return Misfits.unless(session, layout, rows.apply(layout), task);
           } catch (Refusal refusal) {
             throw refusal.of(generation);
           } catch (SQLException e) {

@@ -3,7 +3,6 @@ package io.freshet.postgres.target;
 import static io.freshet.postgres.Connections.quoteIdentifier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
@@ -12,14 +11,15 @@ import io.freshet.core.target.ViewTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Finds, without changing anything, what would keep a pipeline from writing its views. */
 final class Preflight {
-  private static final int LONGEST_NAME_BYTES = 63;
 
   private final TargetSession session;
   private final Ownership ownership;
@@ -141,17 +141,25 @@ final class Preflight {
           "view " + view + " is in the schema that Freshet keeps for itself",
           "Put the view in another schema.");
     }
-    if (table.name().getBytes(UTF_8).length > LONGEST_NAME_BYTES) {
+    if (table.name().getBytes(UTF_8).length > Layout.LONGEST_NAME_BYTES) {
       throw badView(
           "view %s needs a table %s, whose name is longer than %d bytes"
-              .formatted(view, table, LONGEST_NAME_BYTES),
+              .formatted(view, table, Layout.LONGEST_NAME_BYTES),
           "Give the view a shorter name.");
     }
   }
 
   private static void requireOwnColumns(ViewTable view) {
-    for (Column column : view.columns()) {
-      String name = column.name();
+    Layout layout = new Layout(view);
+    Set<String> names = new HashSet<>();
+    for (int cell : layout.viewCells()) {
+      String name = layout.columnName(cell);
+      if (!names.add(name)) {
+        throw badView(
+            "view %s has two columns whose names start with %s, and the target keeps only %d bytes of a name"
+                .formatted(view.name(), name, Layout.LONGEST_NAME_BYTES),
+            "Give one of them a shorter name with AS.");
+      }
       if (name.equals(Layout.HASH_COLUMN)
           || (view.keepDeltasMillis() > 0 && DeltaTable.OWN_NAMES.contains(name))) {
         throw badView(

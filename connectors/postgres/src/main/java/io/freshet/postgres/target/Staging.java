@@ -1,9 +1,15 @@
 package io.freshet.postgres.target;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 
@@ -64,6 +70,22 @@ final class Staging {
 
   void read(long generation, BinaryCopy.Receiver receiver) throws SQLException {
     BinaryCopy.read(session, "TABLE " + table(generation), receiver);
+  }
+
+  /** A row with a cell that contains some text, and that has not been deleted again. */
+  Optional<Row> rowWith(long generation, Layout layout, String text) throws SQLException {
+    String bytes = "'\\x" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'::bytea";
+    String cells = each(layout, cell -> "c" + cell);
+    List<Row> found = new ArrayList<>();
+    BinaryCopy.read(
+        session,
+        "SELECT 1::bigint%1$s FROM %2$s WHERE true IN (false%3$s) GROUP BY ()%1$s HAVING sum(weight) <> 0 LIMIT 1"
+            .formatted(
+                cells,
+                open(generation, layout),
+                each(layout, cell -> "position(" + bytes + " IN c" + cell + ") > 0")),
+        (weight, values) -> found.add(layout.row(values)));
+    return found.stream().findFirst();
   }
 
   /** Never waits for a reader, such as a snapshot or a backup: the table then stays, empty. */

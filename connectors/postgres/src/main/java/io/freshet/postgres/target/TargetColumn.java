@@ -1,6 +1,5 @@
 package io.freshet.postgres.target;
 
-import io.freshet.core.catalog.Column;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
 import io.freshet.postgres.Connections;
@@ -50,14 +49,14 @@ record TargetColumn(String name, String type, @Nullable String collation) {
    */
   static List<TargetColumn> wanted(TargetSession session, Layout layout) throws SQLException {
     List<TargetColumn> columns = new ArrayList<>();
-    for (Column column : layout.view().columns()) {
-      Type type = column.type();
+    for (int cell : layout.viewCells()) {
+      Type type = layout.type(cell);
       Type element = Objects.requireNonNullElse(type.element(), type);
       String fallback = type.element() == null ? "text" : "text[]";
       String name = element.builtIn() || has(session, element) ? type.sql() : fallback;
       columns.add(
           new TargetColumn(
-              column.name(),
+              layout.columnName(cell),
               spelled(session, name),
               collation(session, element.collation(), name)));
     }

@@ -1,5 +1,6 @@
 package io.freshet.postgres.target;
 
+import io.freshet.postgres.Claim;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session.RowReader;
 import java.sql.Connection;
@@ -13,6 +14,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
@@ -36,6 +38,8 @@ final class TargetSession implements AutoCloseable {
   /** The limit outlasts the second after which autovacuum gives way. */
   private static final String LIMIT_LOCK_WAITS = "SET lock_timeout = '3s'";
 
+  private static final String PROCESS = UUID.randomUUID().toString();
+
   private final Connections connections;
   private final Connection connection;
   private final boolean holdsUnicode;
@@ -57,6 +61,7 @@ final class TargetSession implements AutoCloseable {
       execute("SET idle_in_transaction_session_timeout = '2min'");
       // A group waits for each of its tables, and new readers queue behind a change of shape.
       execute(LIMIT_LOCK_WAITS);
+      claim().take(connection);
       holdsUnicode =
           "UTF8"
               .equals(connection.unwrap(PGConnection.class).getParameterStatus("server_encoding"));
@@ -65,6 +70,19 @@ final class TargetSession implements AutoCloseable {
       close();
       throw e;
     }
+  }
+
+  boolean holdsUnicode() {
+    return holdsUnicode;
+  }
+
+  /** Ends the sessions that other processes have on this database for the pipeline. */
+  void endRivals() throws SQLException {
+    claim().endRivals(connection);
+  }
+
+  private Claim claim() {
+    return Claim.of("writer " + connections.pipelineName(), PROCESS);
   }
 
   /** A second session on the same database, which the caller closes. */

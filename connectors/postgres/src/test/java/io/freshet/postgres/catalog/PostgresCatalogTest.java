@@ -306,7 +306,6 @@ class PostgresCatalogTest {
           """
           CREATE UNLOGGED TABLE t (a int) | is an unlogged table
           CREATE TABLE t (a int) PARTITION BY LIST (a); CREATE UNLOGGED TABLE p PARTITION OF t DEFAULT | public.p
-          CREATE TABLE t (a int, "A" int) | differ only in case
           CREATE TABLE t (a int, b int GENERATED ALWAYS AS (a) VIRTUAL) | virtual generated column
           """)
   void whatTheLogDoesNotCarryIsUncapturable(String statements, String reason) {

@@ -200,7 +200,6 @@ class ChangesTest extends SourceFixture {
         "ALTER TABLE t DROP n",
         "ALTER TABLE t ALTER n TYPE text",
         "ALTER TABLE t ALTER n TYPE numeric(9, 3)",
-        "ALTER TABLE t ADD \"N\" int",
         "ALTER TABLE t REPLICA IDENTITY USING INDEX t_n_key"
       })
   void rowsThatNoLongerFitAreAMisfitAndOtherTablesGoOn(String migration) {

@@ -80,7 +80,7 @@ class ChecksTest extends SourceFixture {
       FreshetException fault =
           refusal(ErrorCode.PRIVILEGE_MISSING, () -> guest.check(List.of(table), false));
       assertThat(fault.fix())
-          .contains("REPLICATION", "CREATE ON", "USAGE", "SELECT", "BYPASSRLS", "OWNER TO");
+          .contains("REPLICATION", "CREATE PUBLICATION", "USAGE", "SELECT", "BYPASSRLS");
       mend(fault);
       guest.check(List.of(table), false);
       guest.publish(List.of(table), false);
@@ -105,19 +105,22 @@ class ChecksTest extends SourceFixture {
         """
         CREATE ROLE %1$s LOGIN PASSWORD '%2$s';
         CREATE TABLE t (n int);
-        CREATE PUBLICATION %1$s
+        CREATE PUBLICATION %1$s; ALTER TABLE t ENABLE ROW LEVEL SECURITY
         """
             .formatted(name, PASSWORD));
     try (Source guest = open(database.url(name, PASSWORD))) {
       List<FreshetException> faults = guest.diagnose(tables("t"), false);
       assertThat(faults.stream().map(fault -> fault.code() + " " + fault.fix().split("\n", 2)[1]))
           .containsExactly(
-              "SOURCE_MISCONFIGURED DROP PUBLICATION \"" + name + "\";",
+              "SOURCE_MISCONFIGURED ALTER TABLE public.t REPLICA IDENTITY FULL;\nALTER PUBLICATION \""
+                  + name
+                  + "\" ADD TABLE ONLY public.t;",
               "PRIVILEGE_MISSING ALTER ROLE " + name + " REPLICATION;",
-              "PRIVILEGE_MISSING GRANT CREATE ON DATABASE " + database.name() + " TO " + name + ";",
               "PRIVILEGE_MISSING GRANT SELECT ON public.t TO " + name + ";",
-              "PRIVILEGE_MISSING ALTER TABLE public.t OWNER TO " + name + ";",
-              "REPLICA_IDENTITY_NEEDED ALTER TABLE public.t REPLICA IDENTITY FULL;");
+              "PRIVILEGE_MISSING ALTER ROLE " + name + " BYPASSRLS;");
+      assertThat(faults.get(3))
+          .hasMessageContaining("row-level security would hide rows of public.t");
+
       faults.forEach(this::mend);
       assertThat(guest.diagnose(tables("t"), false)).isEmpty();
       guest.check(tables("t"), false);
@@ -189,8 +192,10 @@ class ChecksTest extends SourceFixture {
   }
 
   @Test
-  void aPublicationOfSomeoneElseIsLeftAlone() {
-    database.execute("CREATE PUBLICATION " + name + " FOR ALL TABLES");
+  void aPublicationOfAnotherReleaseIsLeftAlone() {
+    database.execute(
+        "CREATE PUBLICATION %1$s; COMMENT ON PUBLICATION %1$s IS 'freshet-9 tables='"
+            .formatted(name));
     refusal(ErrorCode.SOURCE_MISCONFIGURED, () -> source.publish(List.of(), false));
     mend(refusal(ErrorCode.SOURCE_MISCONFIGURED, () -> source.check(List.of(), false)));
     source.check(List.of(), false);
@@ -203,10 +208,5 @@ class ChecksTest extends SourceFixture {
     refusal(
         ErrorCode.BAD_SETTING,
         () -> new PostgresSource(new DatabaseUrl(database.url()), "a".repeat(41)));
-  }
-
-  /** Runs the statements that follow a fix's first line. */
-  private void mend(FreshetException fault) {
-    database.execute(fault.fix().substring(fault.fix().indexOf('\n')));
   }
 }

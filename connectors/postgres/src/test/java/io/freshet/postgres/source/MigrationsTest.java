@@ -8,9 +8,11 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
+import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -150,6 +152,61 @@ class MigrationsTest extends SourceFixture {
                 INSERT INTO w VALUES ('1', 1)
                 """))
         .containsExactly(
-            insert, update, Change.delete(Row.EMPTY), Change.truncate(), insert, update);
+            insert, update, Change.delete(Row.EMPTY), Change.truncate(), insert, insert);
+  }
+
+  @Test
+  void aMisfitNamesItsColumnsAndTheOthersCanBeReadFromBeforeIt() {
+    database.execute("CREATE TABLE t (gone int, id int PRIMARY KEY, retyped int, kept text)");
+    Position start = begin("t");
+    Table before = table("t");
+    Table rest = before.keeping("kept"::equals);
+    ChangeStream whole = source.stream(start, List.of(before), recorder);
+    assertThat(
+            changes(
+                """
+      INSERT INTO t VALUES (1, 1, 1, 'a');
+      ALTER TABLE t DROP gone, ALTER retyped TYPE text, ADD "Kept" int;
+      UPDATE t SET kept = 'b'
+      """))
+        .containsExactly(Change.insert(Row.of(1L, 1L, 1L, "a")), null);
+    assertThat(recorder.misfits).containsExactly(Set.of("gone", "retyped"));
+    whole.close();
+
+    Recorder again = new Recorder();
+    source.stream(start, List.of(rest), again);
+    assertThat(again.changesThrough(source.mark()))
+        .containsExactly(Change.insert(Row.of(1L, "a")), Change.update(null, Row.of(1L, "b")));
+    try (Cut cut = source.cut()) {
+      assertThat(rows(cut, rest)).containsExactly(Row.of(1L, "b"));
+    }
+  }
+
+  @Test
+  void columnsThatSwapNamesUnderACutAreNotRead() {
+    database.execute("CREATE TABLE t (a int, b int)");
+    Table before = table("t");
+    try (Cut cut = source.cut()) {
+      database.execute(
+          "ALTER TABLE t RENAME a TO x; ALTER TABLE t RENAME b TO a; ALTER TABLE t RENAME x TO b");
+      assertThatThrownBy(() -> rows(cut, before)).isInstanceOf(RetriableException.class);
+    }
+  }
+
+  @Test
+  void aParentAndItsChildAreCapturedApart() {
+    database.execute(
+        "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE child (n int) INHERITS (t)");
+    capture("t", "child");
+    assertThat(
+            changes(
+                "INSERT INTO t VALUES (1); INSERT INTO child VALUES (2, 3); UPDATE t SET id = 4 WHERE id = 2"))
+        .containsExactly(
+            Change.insert(Row.of(1L)),
+            Change.insert(Row.of(2L, 3L)),
+            Change.update(Row.of(2L, 3L), Row.of(4L, 3L)));
+    try (Cut cut = source.cut()) {
+      assertThat(rows(cut, table("t"))).containsExactly(Row.of(1L));
+    }
   }
 }

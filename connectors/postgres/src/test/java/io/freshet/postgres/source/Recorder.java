@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,9 @@ class Recorder implements ChangeListener {
   private final List<Heard> open = new ArrayList<>();
   private long id;
 
+  /** The columns that each misfit named. */
+  final List<Set<String>> misfits = new CopyOnWriteArrayList<>();
+
   @Override
   public void begin(long transaction) {
     id = transaction;
@@ -41,6 +45,7 @@ class Recorder implements ChangeListener {
 
   @Override
   public void misfit(TableName table, Set<String> columns) {
+    misfits.add(columns);
     open.add(new Heard(table, null));
   }
 

@@ -74,6 +74,11 @@ abstract class SourceFixture {
         "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()");
   }
 
+  /** Runs the statements that follow a fix's first line. */
+  final void mend(FreshetException fault) {
+    database.execute(fault.fix().substring(fault.fix().indexOf('\n')));
+  }
+
   static FreshetException refusal(ErrorCode code, Runnable call) {
     FreshetException fault = catchThrowableOfType(FreshetException.class, call::run);
     assertThat(fault).extracting(FreshetException::code).isEqualTo(code);

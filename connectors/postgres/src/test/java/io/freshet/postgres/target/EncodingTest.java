@@ -30,8 +30,9 @@ class EncodingTest extends TargetFixture {
   void aCharacterThatTheTargetLacksRefusesOneViewUntilItGoes() {
     Generation generation = named(null, "v");
     publish(generation, row(1, 1L, "é"));
-    assertRefused(generation, "LATIN1", () -> apply(generation, row(1, 2L, "😀")));
-    assertRefused(generation, "LATIN1", () -> applyStaged(generation, row(1, 2L, "😀")));
+    String words = "😀 of column name as text, in the row (id = 2)";
+    assertRefused(generation, words, () -> apply(generation, row(1, 2L, "😀")));
+    assertRefused(generation, words, () -> applyStaged(generation, row(1, 2L, "😀")));
     commit(
         transaction -> {
           transaction.record(

@@ -12,7 +12,10 @@ import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Position;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,13 +31,18 @@ public final class DebeziumStream implements ChangeStream {
   private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(2);
 
+  /** Names places in the log of one server. */
+  public interface Positions {
+    Position ofCommit(long end, Instant time);
+  }
+
   /** Checks of the source, each of which throws if the stream must not go on. */
   public interface Guard {
     /** Before the slot is taken. Debezium would create one that is missing. */
     void beforeReading();
 
-    /** Names the server's process that is about to take the slot. */
-    void connected(int process);
+    /** Is shown the session that is about to take the slot. */
+    Positions connected(Connection replication) throws SQLException;
 
     /** Once the slot is ours. The server skips silently to where a slot was advanced. */
     void onceReading();

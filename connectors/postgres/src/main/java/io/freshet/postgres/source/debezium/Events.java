@@ -1,7 +1,6 @@
 package io.freshet.postgres.source.debezium;
 
 import io.debezium.connector.postgresql.connection.ReplicationMessage;
-import io.debezium.relational.Column;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.row.Row;
@@ -26,13 +25,14 @@ final class Events {
   private static final long EVENT_BYTES = 64;
 
   private final Connection metadata;
+  private final DebeziumStream.Positions positions;
   private final Map<Long, Table> byNumber = new HashMap<>();
   private final Map<TableName, Table> byName = new HashMap<>();
   private final Map<Long, Layout> layouts = new HashMap<>();
   private final Map<Long, Set<Long>> partitions = new HashMap<>();
 
   /** The relations that the log has described since its last change. */
-  private final List<Described> justDescribed = new ArrayList<>();
+  private final List<RelationMessage> justDescribed = new ArrayList<>();
 
   private List<Consumer<ChangeListener>> pending = new ArrayList<>();
   private long bytes;
@@ -40,9 +40,15 @@ final class Events {
   /** A recent id of 64 bits. The slot keeps all ids in the log within 2^31 of the present. */
   private long recentTransaction;
 
-  private record Described(long relation, Identity identity) {}
+  /**
+   * The open transaction, until it turns out to concern us. The publication may carry other tables,
+   * even our own views', and to pass their commits on would make each of our writes cause the next.
+   */
+  private @Nullable Long unannounced;
 
-  Events(Connection metadata, List<Table> tables) throws SQLException {
+  Events(Connection metadata, List<Table> tables, DebeziumStream.Positions positions)
+      throws SQLException {
+    this.positions = positions;
     this.metadata = metadata;
     for (Table table : tables) {
       byNumber.put(Relations.oid(table), table);
@@ -63,13 +69,15 @@ final class Events {
   }
 
   /** Notes how the log lays out a table's rows from here on. */
-  void describe(long relation, TableName name, List<Column> columns, Identity identity) {
-    justDescribed.add(new Described(relation, identity));
+  void describe(RelationMessage message) {
+    justDescribed.add(message);
+    long relation = message.relation();
+    TableName name = message.name();
     // A table is followed by its number, so that no change is lost while it has another name.
     Table table = byNumber.get(relation);
     try {
       if (table != null) {
-        layouts.put(relation, Layout.of(metadata, table, columns, identity));
+        layouts.put(relation, Layout.of(metadata, table, message));
       } else if (byName.containsKey(name)) {
         layouts.put(relation, Layout.misfit(byName.get(name)));
       } else {
@@ -80,40 +88,40 @@ final class Events {
     }
   }
 
-  /** Notes that a table is changing whose rows cannot be decoded. */
-  void undescribed(TableName name) {
-    Table table = byName.get(name);
-    if (table != null) {
-      report(table, null);
-    }
-  }
-
   void begin(long id) {
     long transaction = widen(id, recentTransaction);
     recentTransaction = Math.max(recentTransaction, transaction);
-    add(listener -> listener.begin(transaction));
+    unannounced = transaction;
+  }
+
+  /** The open transaction, if there is one, holds a message that may be a mark. */
+  void mark() {
+    announce();
   }
 
   void change(long relation, ReplicationMessage message) {
-    Described partition = newPartition(relation, message);
+    RelationMessage partition = newPartition(relation, message);
     justDescribed.clear();
     Table attached = partition == null ? null : byNumber.get(partition.relation());
     if (attached != null) {
       // It has become a partition, so the log gives its changes to another table.
-      report(attached, null);
+      report(attached, null, Set.of());
     }
     Layout layout = layouts.get(relation);
     if (layout != null) {
       Table table = layout.table();
       boolean fits =
           partition == null || Layout.isWatched(table) || fits(partition, relation, table);
-      report(table, fits ? layout.change(message) : null);
+      report(table, fits ? layout.change(message) : null, fits ? layout.misfits() : Set.of());
     }
   }
 
   void commit(long end, Instant time) {
-    Position position = new Position(end, "");
-    add(listener -> listener.commit(position, time));
+    if (unannounced == null) {
+      Position position = positions.ofCommit(end, time);
+      add(listener -> listener.commit(position, time));
+    }
+    unannounced = null;
   }
 
   boolean isEmpty() {
@@ -135,7 +143,7 @@ final class Events {
    * The partition in which a row changes, if it is the first to do so since the stream started or
    * the partition was altered. The log then describes the root, the partition, and the change.
    */
-  private @Nullable Described newPartition(long root, ReplicationMessage message) {
+  private @Nullable RelationMessage newPartition(long root, ReplicationMessage message) {
     int last = justDescribed.size() - 1;
     return message.getOperation() != ReplicationMessage.Operation.TRUNCATE
             && last > 0
@@ -146,20 +154,29 @@ final class Events {
   }
 
   /** Nothing would tell if a partition that the description lacks were dropped with its rows. */
-  private boolean fits(Described partition, long root, Table table) {
+  private boolean fits(RelationMessage partition, long root, Table table) {
     return partitions.getOrDefault(root, Set.of()).contains(partition.relation())
-        && partition.identity().identifies(table);
+        && partition.identifies(table);
   }
 
   /** Tells of a change, which is null if it does not fit the table. */
-  private void report(Table table, @Nullable Change change) {
+  private void report(Table table, @Nullable Change change, Set<String> misfits) {
+    announce();
     if (change != null) {
       bytes += change.footprint();
       add(listener -> listener.change(table.name(), change));
     } else if (Layout.isWatched(table)) {
-      report(table, Change.update(Row.EMPTY, Row.EMPTY));
+      report(table, Change.update(Row.EMPTY, Row.EMPTY), misfits);
     } else {
-      add(listener -> listener.misfit(table.name(), Set.of()));
+      add(listener -> listener.misfit(table.name(), misfits));
+    }
+  }
+
+  private void announce() {
+    Long transaction = unannounced;
+    if (transaction != null) {
+      add(listener -> listener.begin(transaction));
+      unannounced = null;
     }
   }
 

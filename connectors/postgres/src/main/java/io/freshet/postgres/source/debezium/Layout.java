@@ -3,7 +3,6 @@ package io.freshet.postgres.source.debezium;
 import static java.util.Objects.requireNonNull;
 
 import io.debezium.connector.postgresql.connection.ReplicationMessage;
-import io.debezium.relational.Column;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
@@ -14,8 +13,10 @@ import io.freshet.postgres.catalog.Relations;
 import io.freshet.postgres.catalog.Types;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table's columns are in the log's rows. */
@@ -26,10 +27,13 @@ final class Layout {
   /** Each column's place in the log's rows; null if those no longer fit the table. */
   private final int @Nullable [] places;
 
+  private final Set<String> misfits;
+
   /** Whether the log can be trusted to say which row an update or a delete is of. */
   private final boolean identifies;
 
-  private Layout(Table table, int @Nullable [] places, boolean identifies) {
+  private Layout(Table table, int @Nullable [] places, Set<String> misfits, boolean identifies) {
+    this.misfits = misfits;
     this.table = table;
     this.types = table.columns().stream().map(column -> column.type()).toArray(Type[]::new);
     this.places = places;
@@ -37,7 +41,7 @@ final class Layout {
   }
 
   static Layout misfit(Table table) {
-    return new Layout(table, null, false);
+    return new Layout(table, null, Set.of(), false);
   }
 
   /** Whether it is only wanted to know that a table changes. */
@@ -45,23 +49,28 @@ final class Layout {
     return table.columns().isEmpty();
   }
 
-  static Layout of(Connection metadata, Table table, List<Column> logged, Identity identity)
-      throws SQLException {
+  static Layout of(Connection metadata, Table table, RelationMessage logged) throws SQLException {
     int[] places = new int[table.columns().size()];
-    int found = 0;
-    for (int place = 0; place < logged.size(); place++) {
-      Column column = logged.get(place);
+    Set<String> misfits = new HashSet<>();
+    table.columns().forEach(column -> misfits.add(column.name()));
+    for (int place = 0; place < logged.columns().size(); place++) {
+      RelationMessage.Logged column = logged.columns().get(place);
       int index = table.indexOf(column.name());
       if (index >= 0
-          && Types.spelling(metadata, Integer.toUnsignedLong(column.nativeType()), column.length())
+          && Types.spelling(metadata, column.type(), column.modifier())
               .equals(Optional.of(table.columns().get(index).type().sql()))) {
         places[index] = place;
-        found++;
+        misfits.remove(column.name());
       }
     }
     // The identity that counts for a partition's rows is its own, and not the root's.
-    boolean identifies = identity.identifies(table) || !Relations.partitions(table).isEmpty();
-    return new Layout(table, found == places.length ? places : null, identifies);
+    boolean identifies = logged.identifies(table) || !Relations.partitions(table).isEmpty();
+    return new Layout(table, misfits.isEmpty() ? places : null, Set.copyOf(misfits), identifies);
+  }
+
+  /** The table's columns that the log's rows lack, or have in another type. */
+  Set<String> misfits() {
+    return misfits;
   }
 
   Table table() {

@@ -15,7 +15,6 @@ import io.freshet.core.error.RetriableException;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.Position;
 import io.freshet.postgres.Connections;
-import io.freshet.postgres.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -128,8 +127,7 @@ final class LogReader {
     PostgresConnectorConfig config = config();
     Decoding.Metadata metadata = new Decoding.Metadata(config);
     sockets.add(metadata.connection());
-    Events events = new Events(metadata.connection(), tables);
-    Decoding decoding = new Decoding(config, metadata, events);
+    Decoding decoding = new Decoding(config, metadata);
     PostgresReplicationConnection replication =
         (PostgresReplicationConnection)
             ReplicationConnection.builder(config)
@@ -144,8 +142,9 @@ final class LogReader {
                 .jdbcMetadataConnection(metadata)
                 .build();
     sockets.add(replication.connection());
-    guard.connected(Session.process(replication.connection()));
-    decoding.listenTo(replication.connection().unwrap(IdentityTap.class));
+    Events events =
+        new Events(metadata.connection(), tables, guard.connected(replication.connection()));
+    decoding.connect(replication.connection().unwrap(RelationTap.class), events);
     // A locator without positions skips nothing.
     ReplicationStream stream =
         replication.startStreaming(Lsn.valueOf(after.order()), new WalPositionLocator());

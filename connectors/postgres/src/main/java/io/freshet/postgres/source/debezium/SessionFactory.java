@@ -20,7 +20,7 @@ public final class SessionFactory implements JdbcConnection.ConnectionFactory {
         new Connections(
             new DatabaseUrl(settings.getPassword()), Connections.Role.SOURCE, settings.getUser());
     return settings.hasKey("replication")
-        ? IdentityTap.install((BaseConnection) connections.open(Connections.REPLICATION))
+        ? RelationTap.install((BaseConnection) connections.openForStreaming())
         : connections.open(Map.of("socketTimeout", "120"));
   }
 }

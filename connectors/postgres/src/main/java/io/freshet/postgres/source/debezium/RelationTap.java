@@ -1,5 +1,7 @@
 package io.freshet.postgres.source.debezium;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
@@ -17,28 +19,28 @@ import org.postgresql.replication.fluent.logical.LogicalStreamBuilder;
  * Stands between the driver and Debezium's decoder, which throws away the replica identity in the
  * log's description of a relation.
  */
-final class IdentityTap {
-  private Identity last = Identity.NONE;
+final class RelationTap {
+  private @Nullable RelationMessage last;
 
-  private IdentityTap() {}
+  private RelationTap() {}
 
   /** A replication connection that behaves as before, and unwraps to its tap. */
   static Connection install(BaseConnection connection) {
-    IdentityTap tap = new IdentityTap();
+    RelationTap tap = new RelationTap();
     return proxy(
         BaseConnection.class,
         connection,
         (proxy, method, arguments, original) ->
             switch (method) {
-              case "unwrap" -> arguments[0] == IdentityTap.class ? tap : proxy;
+              case "unwrap" -> arguments[0] == RelationTap.class ? tap : proxy;
               case "getReplicationAPI" -> tap.new Replication(connection);
               default -> original.call();
             });
   }
 
-  /** That of the relation which the decoder was last told of. */
-  Identity last() {
-    return last;
+  /** The relation that the decoder was last told of. */
+  RelationMessage last() {
+    return requireNonNull(last);
   }
 
   private PGReplicationStream tapped(PGReplicationStream stream) {
@@ -48,7 +50,8 @@ final class IdentityTap {
         (proxy, method, arguments, original) -> {
           Object result = original.call();
           if (result instanceof ByteBuffer message && message.get(message.position()) == 'R') {
-            last = Identity.parse(message.slice().position(1));
+            last = RelationMessage.parse(message.slice().position(1));
+            return last.plain();
           }
           return result;
         });
