@@ -6,8 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
-import java.net.URL;
-import java.net.URLDecoder;
+import io.freshet.jdbc.ServerUrl;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.HashMap;
@@ -25,10 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param properties the driver's properties, among them the user and any password
  */
 record Address(String hosts, String database, Map<String, String> properties) {
-  private static final Pattern URL =
-      Pattern.compile(
-          "(?is)(?:jdbc:)?postgres(?:ql)?://(?:(?<login>[^/?]*)@)?(?<hosts>[^/?]*)"
-              + "(?:/(?<database>[^?@]*))?(?:\\?(?<query>.*))?");
   private static final Pattern HOST = Pattern.compile("(\\[[\\w:.%]+]|[\\w.-]*)(?::(\\d{1,5})?)?");
 
   /** The driver's names for those of libpq's parameters that it spells differently. */
@@ -65,31 +60,20 @@ record Address(String hosts, String database, Map<String, String> properties) {
           "sslkey");
 
   static Address parse(DatabaseUrl url, Map<String, String> environment) {
-    Matcher parts = URL.matcher(url.secretText());
-    if (!parts.matches()) {
-      throw malformed(url);
-    }
+    ServerUrl parts =
+        ServerUrl.parse(url)
+            .filter(any -> url.scheme().matches("postgres(ql)?"))
+            .orElseThrow(() -> malformed(url));
     Map<String, String> properties = new HashMap<>();
     VARIABLES.forEach((variable, name) -> put(properties, name, environment.get(variable)));
-    if (parts.group("login") != null) {
-      String[] login = parts.group("login").split(":", 2);
-      put(properties, "user", decode(login[0]));
-      put(properties, "password", login.length == 2 ? decode(login[1]) : null);
-    }
-    if (parts.group("database") != null) {
-      put(properties, "dbname", decode(parts.group("database")));
-    }
-    if (parts.group("query") != null && !parts.group("query").isEmpty()) {
-      for (String parameter : parts.group("query").split("&", -1)) {
-        String[] pair = parameter.split("=", 2);
-        if (pair.length != 2 || !pair[0].matches("\\w+")) {
-          throw malformed(url);
-        }
-        put(properties, DRIVER_NAMES.getOrDefault(pair[0], pair[0]), decode(pair[1]));
-      }
-    }
+    put(properties, "user", parts.user());
+    put(properties, "password", parts.password());
+    put(properties, "dbname", parts.database());
+    parts
+        .parameters()
+        .forEach((name, value) -> put(properties, DRIVER_NAMES.getOrDefault(name, name), value));
     String user = properties.computeIfAbsent("user", name -> System.getProperty("user.name"));
-    String hosts = hosts(url, parts.group("hosts"), properties);
+    String hosts = hosts(url, parts.hosts(), properties);
     String database = properties.getOrDefault("dbname", user);
     properties.keySet().removeAll(Set.of("host", "port", "dbname"));
 
@@ -147,17 +131,10 @@ record Address(String hosts, String database, Map<String, String> properties) {
     }
   }
 
-  /** Unlike in a form, a plus is a plus; and a percent sign that starts no escape is itself. */
-  private static String decode(String text) {
-    return URLDecoder.decode(
-        text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
-  }
-
   private static FreshetException malformed(DatabaseUrl url) {
     return new FreshetException(
         ErrorCode.BAD_SETTING,
         url + " is not a PostgreSQL URL for a TCP connection",
-        "Write postgresql://user:password@host:5432/database, and percent-encode any / ? & or @"
-            + " within a part (%2F %3F %26 %40).");
+        "Write postgresql://user:password@host:5432/database, and " + ServerUrl.ENCODING);
   }
 }

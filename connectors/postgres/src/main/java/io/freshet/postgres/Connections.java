@@ -121,7 +121,7 @@ public final class Connections {
     try (Statement statement = connection.createStatement()) {
       int version = connection.getMetaData().getDatabaseMajorVersion();
       if (version < OLDEST_VERSION) {
-        discard(connection);
+        Session.discard(connection);
         throw new FreshetException(
             role == Role.SOURCE ? ErrorCode.SOURCE_MISCONFIGURED : role.failure,
             "%s is PostgreSQL %d".formatted(this, version),
@@ -130,7 +130,7 @@ public final class Connections {
       statement.execute(SETTINGS);
       return connection;
     } catch (SQLException e) {
-      discard(connection);
+      Session.discard(connection);
       throw translate("set up a session", e);
     }
   }
@@ -284,15 +284,6 @@ public final class Connections {
       connection.unwrap(PGConnection.class).cancelQuery();
     } catch (SQLException e) {
       LoggerFactory.getLogger(Connections.class).debug("A statement could not be cancelled", e);
-    }
-  }
-
-  /** Ends a session at once, from any thread. Its transaction is rolled back. */
-  public static void discard(Connection connection) {
-    try {
-      connection.abort(Runnable::run);
-    } catch (SQLException e) {
-      LoggerFactory.getLogger(Connections.class).debug("A session did not close cleanly", e);
     }
   }
 

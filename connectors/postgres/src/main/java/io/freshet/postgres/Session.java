@@ -1,103 +1,20 @@
 package io.freshet.postgres;
 
+import io.freshet.jdbc.SharedConnection;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/** One connection that threads take turns on, and that is opened anew after it is lost. */
-public final class Session implements AutoCloseable {
-  /** What is done with the connection. */
-  public interface Work<T> {
-    T run(Connection connection) throws SQLException;
-  }
-
-  /** Work without a result. */
-  public interface Step {
-    void run(Connection connection) throws SQLException;
-  }
-
-  /** Makes a value of a result's current row. */
-  public interface RowReader<T> {
-    T read(ResultSet row) throws SQLException;
-  }
-
-  private final Connections connections;
-  private final String setup;
-  private volatile @Nullable Connection current;
-  private volatile boolean closed;
-
+/** A shared connection to PostgreSQL, for statements that are short. */
+public final class Session extends SharedConnection {
   /** Connects when first used, and runs the setup statements on each new connection. */
   public Session(Connections connections, String setup) {
-    this.connections = connections;
-    this.setup = setup;
-  }
-
-  /**
-   * Does some work, which must leave the connection in auto-commit mode if it succeeds.
-   *
-   * @param action completes "cannot ..." in an error
-   */
-  public synchronized <T> T call(String action, Work<T> work) {
-    boolean succeeded = false;
-    try {
-      T result = work.run(connection());
-      succeeded = true;
-      return result;
-    } catch (SQLException e) {
-      throw connections.translate(action, e);
-    } finally {
-      // Nothing that failed work left behind, such as an open transaction, reaches the next.
-      if (!succeeded || closed) {
-        disconnect();
-      }
-    }
-  }
-
-  /** As {@link #call}, for work without a result. */
-  public void run(String action, Step step) {
-    call(
-        action,
-        connection -> {
-          step.run(connection);
-          return true;
-        });
-  }
-
-  /** Runs statements as they are written, and returns the first one's count of rows. */
-  public static int execute(Connection connection, String sql) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      statement.execute(sql);
-      return statement.getUpdateCount();
-    }
-  }
-
-  public <T> List<T> query(
-      String action, String sql, RowReader<T> reader, @Nullable Object... parameters) {
-    return call(action, connection -> query(connection, sql, reader, parameters));
-  }
-
-  public static <T> List<T> query(
-      Connection connection, String sql, RowReader<T> reader, @Nullable Object... parameters)
-      throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setObject(i + 1, parameters[i]);
-      }
-      try (ResultSet result = statement.executeQuery()) {
-        List<T> rows = new ArrayList<>();
-        while (result.next()) {
-          rows.add(reader.read(result));
-        }
-        return rows;
-      }
-    }
+    super(
+        () -> connections.open(Map.of("socketTimeout", "120", "preferQueryMode", "extended")),
+        connections::translate,
+        setup);
   }
 
   /** The id of the server's process that serves a connection. */
@@ -108,33 +25,5 @@ public final class Session implements AutoCloseable {
   /** The elements of a column of type {@code text[]}. */
   public static List<String> strings(ResultSet row, String column) throws SQLException {
     return List.of((String[]) row.getArray(column).getArray());
-  }
-
-  /** Ends the connection, and with it any work in progress. */
-  @Override
-  public void close() {
-    closed = true;
-    disconnect();
-  }
-
-  private Connection connection() throws SQLException {
-    if (closed) {
-      throw new SQLException("the session is closed", "08003");
-    }
-    Connection connection = current;
-    if (connection == null) {
-      connection = connections.open(Map.of("socketTimeout", "120", "preferQueryMode", "extended"));
-      current = connection;
-      execute(connection, setup);
-    }
-    return connection;
-  }
-
-  private void disconnect() {
-    Connection connection = current;
-    current = null;
-    if (connection != null) {
-      Connections.discard(connection);
-    }
   }
 }

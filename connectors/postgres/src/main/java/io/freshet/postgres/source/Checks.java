@@ -3,8 +3,8 @@ package io.freshet.postgres.source;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.jdbc.SharedConnection.Work;
 import io.freshet.postgres.Connections;
-import io.freshet.postgres.Session;
 import io.freshet.postgres.catalog.Storage;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -104,7 +104,7 @@ final class Checks {
     }
   }
 
-  private <T> Optional<T> unlessRefused(Session.Work<T> work) throws SQLException {
+  private <T> Optional<T> unlessRefused(Work<T> work) throws SQLException {
     try {
       return Optional.of(work.run(connection));
     } catch (FreshetException e) {

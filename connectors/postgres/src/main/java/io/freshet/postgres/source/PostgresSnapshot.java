@@ -6,6 +6,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Snapshot;
+import io.freshet.jdbc.SharedConnection.Work;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
 import io.freshet.postgres.catalog.Descriptions;
@@ -75,7 +76,7 @@ class PostgresSnapshot implements Snapshot {
               .toInstant();
       Session.execute(connection, "SAVEPOINT unlocked");
     } catch (SQLException e) {
-      Connections.discard(connection);
+      Session.discard(connection);
       throw e;
     }
     firstRunning = Long.parseLong(parts[0]);
@@ -145,7 +146,7 @@ class PostgresSnapshot implements Snapshot {
     if (busy) {
       Connections.cancel(connection);
     }
-    Connections.discard(connection);
+    Session.discard(connection);
   }
 
   final boolean isClosed() {
@@ -156,7 +157,7 @@ class PostgresSnapshot implements Snapshot {
    * Does some work, then undoes its settings and lets go of its tables, so that the application's
    * migrations need not wait for the rest. Work that throws closes the snapshot.
    */
-  final synchronized <T> T call(String action, Session.Work<T> work) {
+  final synchronized <T> T call(String action, Work<T> work) {
     busy = true;
     try {
       T result = work.run(connection);

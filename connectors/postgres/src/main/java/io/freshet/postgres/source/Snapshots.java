@@ -4,6 +4,7 @@ import io.freshet.core.catalog.Catalog;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
+import io.freshet.jdbc.SharedConnection.Work;
 import io.freshet.postgres.Claim;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
@@ -50,7 +51,7 @@ final class Snapshots {
    * @param creator is shown the session that holds the slot meanwhile
    * @throws CancellationException if the thread is interrupted, which it stays
    */
-  SnapshotCut cut(String slot, boolean temporary, Claim claim, Session.Work<Origin> creator) {
+  SnapshotCut cut(String slot, boolean temporary, Claim claim, Work<Origin> creator) {
     Creation creation = new Creation(slot, temporary, claim, creator);
     creations.add(creation);
     // A thread that waits on a socket cannot be interrupted, so another does the waiting.
@@ -95,12 +96,12 @@ final class Snapshots {
     private final String slot;
     private final boolean temporary;
     private final Claim claim;
-    private final Session.Work<Origin> creator;
+    private final Work<Origin> creator;
     private final CompletableFuture<SnapshotCut> result = new CompletableFuture<>();
     private volatile @Nullable Connection connection;
     private volatile boolean stopped;
 
-    Creation(String slot, boolean temporary, Claim claim, Session.Work<Origin> creator) {
+    Creation(String slot, boolean temporary, Claim claim, Work<Origin> creator) {
       this.claim = claim;
       this.slot = slot;
       this.temporary = temporary;
@@ -131,7 +132,7 @@ final class Snapshots {
           Connections.cancel(replication);
           LockSupport.parkNanos(CANCEL_INTERVAL.toNanos());
         }
-        Connections.discard(replication);
+        Session.discard(replication);
       }
     }
 

@@ -1,8 +1,8 @@
 package io.freshet.postgres.target;
 
+import io.freshet.jdbc.SharedConnection.RowReader;
 import io.freshet.postgres.Claim;
 import io.freshet.postgres.Connections;
-import io.freshet.postgres.Session.RowReader;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

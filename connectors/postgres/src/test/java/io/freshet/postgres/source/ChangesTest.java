@@ -12,6 +12,7 @@ import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Unchanged;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -224,5 +225,30 @@ class ChangesTest extends SourceFixture {
     assertThat(
             changes("ALTER TABLE t ADD PRIMARY KEY (id), REPLICA IDENTITY DEFAULT; DELETE FROM t"))
         .containsExactly((Change) null);
+  }
+
+  @Test
+  void rarerTypesAndLargeValuesArriveAsTheServerPrintsThem() {
+    database.execute(
+        """
+      CREATE EXTENSION hstore; CREATE EXTENSION citext;
+      CREATE TABLE t AS SELECT 'a=>NULL, "b c"=>1'::hstore, 'Aa'::citext, 'a:1 b'::tsvector,
+        '08:00:2b:01:02:03'::macaddr, '10.1/16'::cidr, B'10'::varbit, '{[1,3),[5,)}'::int4multirange,
+        'empty'::numrange, point(0.1, 1e300), 4294967295::oid, 'x'::"char", 'n'::name, '1/A'::pg_lsn,
+        '$.a[*]'::jsonpath, 1e-400::numeric, '{}'::date[], repeat(md5('a'), 100000) AS large
+      """);
+    capture("t");
+    Row loaded;
+    try (Cut cut = source.cut()) {
+      loaded = rows(cut, table("t")).get(0);
+    }
+
+    assertThat(changes("INSERT INTO t TABLE t")).containsExactly(Change.insert(loaded));
+    List<Column> columns = table("t").columns();
+    assertThat(
+            IntStream.range(0, columns.size())
+                .mapToObj(i -> ValueText.format(loaded.get(i), columns.get(i).type()))
+                .toList())
+        .isEqualTo(database.rows("TABLE t").get(0));
   }
 }

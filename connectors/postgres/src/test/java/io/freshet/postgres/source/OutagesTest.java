@@ -13,6 +13,8 @@ import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
 import io.freshet.core.source.Source;
+import io.freshet.core.target.Target;
+import io.freshet.postgres.target.PostgresTarget;
 import io.freshet.testing.PostgresServer;
 import io.freshet.testing.PostgresServer.Stop;
 import io.freshet.testing.TestDatabase;
@@ -55,11 +57,13 @@ class OutagesTest {
   @Test
   void aRestartOfEitherKindLosesNothing() {
     Position reached = start;
+    long number = 0;
     for (Stop how : Stop.values()) {
+      number++;
       Recorder before = new Recorder();
       source.stream(reached, tables, before);
       reached = last(before.through(source.mark()));
-      database.execute("INSERT INTO t VALUES (" + how.ordinal() + ")");
+      database.execute("INSERT INTO t VALUES (" + number + ")");
       server.stop(how);
       assertThat(before.awaitFault()).isInstanceOf(RetriableException.class);
       assertThatThrownBy(source::mark).isInstanceOf(RetriableException.class);
@@ -69,7 +73,7 @@ class OutagesTest {
       Recorder after = new Recorder();
       ChangeStream stream = source.stream(reached, tables, after);
       assertThat(after.changesThrough(source.mark()))
-          .containsExactly(Change.insert(Row.of((long) how.ordinal())));
+          .containsExactly(Change.insert(Row.of(number)));
       stream.close();
     }
   }
@@ -114,6 +118,10 @@ class OutagesTest {
         assertThatThrownBy(() -> early.canResume(PIPELINE, start))
             .isInstanceOf(RetriableException.class);
         awaitCopyOfSlot(primary, replica);
+      }
+      try (Target readOnly = new PostgresTarget(new DatabaseUrl(replica.url()), "outages")) {
+        assertThatThrownBy(() -> readOnly.check(List.of()))
+            .hasMessageContaining("standby, and so read-only");
       }
       database.execute("INSERT INTO t VALUES (1)");
       Position shared = readAll(both, start);

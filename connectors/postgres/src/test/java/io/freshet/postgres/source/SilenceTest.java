@@ -33,7 +33,7 @@ class SilenceTest extends SourceFixture {
   void theStreamAndAStatementGiveUpAndANewStreamLosesNothing(String fault) {
     database.execute("CREATE TABLE t (n int PRIMARY KEY)");
     Position start = begin("t");
-    String impatient = fault.equals("cut") ? "" : "?silenceTimeout=12&sslResponseTimeout=3000";
+    String impatient = fault.equals("cut") ? "" : "?silenceTimeout=6&loginTimeout=4";
     try (Source far = open(link.through(database.url()) + impatient)) {
       far.stream(start, tables("t"), recorder);
       Position reached = recorder.through(far.mark()).get(0).position();

@@ -15,6 +15,7 @@ import io.freshet.core.error.RetriableException;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.Position;
 import io.freshet.postgres.Connections;
+import io.freshet.postgres.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -106,7 +107,7 @@ final class LogReader {
   }
 
   void disconnect() {
-    sockets.forEach(Connections::discard);
+    sockets.forEach(Session::discard);
   }
 
   /** Confirms what is left to confirm, and disconnects. No batch is being read. */
