@@ -2,10 +2,10 @@ package io.freshet.mysql;
 
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
-import io.freshet.core.error.ErrorCode;
-import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.Target;
 import io.freshet.core.value.Dialect;
+import io.freshet.jdbc.target.JdbcTarget;
+import io.freshet.mysql.target.TargetDatabase;
 import java.util.List;
 
 /** MySQL 8.0 and MariaDB 10.6 or later, as sources and as targets. */
@@ -22,7 +22,6 @@ public final class MysqlConnector implements Connector {
 
   @Override
   public Target openTarget(DatabaseUrl url, String pipelineName) {
-    throw new FreshetException(
-        ErrorCode.BAD_SETTING, url + " cannot be a target", "Give --target another database.");
+    return new JdbcTarget(new TargetDatabase(url, pipelineName), pipelineName);
   }
 }
