@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.freshet.core.error.FreshetException;
-import io.freshet.log.broker.EmbeddedBroker;
+import io.freshet.testing.KafkaCluster;
 import io.freshet.testing.Link;
 import io.freshet.testing.PostgresServer;
 import io.freshet.testing.TestDatabase;
@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,7 +38,7 @@ class OutagesTest {
               + with(PER_PART, "REFRESH COMPLETE ON DEMAND")
               + "CREATE MATERIALIZED VIEW dice REFRESH ON DEMAND AS SELECT random() AS r;";
       rig.start(views);
-      rig.assertRight("per_shop", "per_part");
+      rig.await();
       rig.refresh("dice");
       assertThat(second.value("SELECT r FROM dice"))
           .isEqualTo(rig.target.value("SELECT r FROM dice"));
@@ -56,7 +57,8 @@ class OutagesTest {
           .hasMessageContaining("in time");
 
       link.mend();
-      rig.assertRightIn(second, "per_shop", "per_part");
+      rig.await();
+      rig.assertShown(second, "per_shop", "per_part");
       await()
           .atMost(Rig.PATIENCE)
           .until(() -> rig.pipeline().monitor().status().retries().isEmpty());
@@ -68,10 +70,10 @@ class OutagesTest {
 
   @Test
   void aSourceAndAKafkaThatComeBackLoseNothing() {
-    EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("cluster"));
-    try (PostgresServer server = PostgresServer.start(Map.of());
+    try (KafkaCluster cluster = KafkaCluster.start(folder.resolve("cluster"));
+        PostgresServer server = PostgresServer.start(Map.of());
         Rig rig = new Rig(folder.resolve("data"), 1, server)) {
-      rig.kafka = broker.address();
+      rig.kafka = cluster.address();
       rig.source.execute(TABLES);
       rig.start(PER_SHOP);
       rig.assertRight();
@@ -84,20 +86,17 @@ class OutagesTest {
       rig.source.reconnect();
       rig.source.execute("DELETE FROM sales WHERE id < 9");
       rig.assertRight();
+      assertThat(rig.generation("per_shop")).isEqualTo(generation);
 
-      broker.close();
+      IntStream.range(0, KafkaCluster.BROKERS).forEach(cluster::kill);
       rig.source.execute("DELETE FROM sales WHERE id < 19");
       awaitRetry(rig, "Kafka");
-      broker = EmbeddedBroker.start(folder.resolve("cluster"));
-      assertThat(broker.address()).isEqualTo(rig.kafka);
+      IntStream.range(0, KafkaCluster.BROKERS).forEach(cluster::restart);
       Awaitility.await()
           .atMost(Rig.PATIENCE)
           .ignoreException(FreshetException.class)
           .untilAsserted(rig::assertRight);
-      assertThat(rig.generation("per_shop")).isEqualTo(generation);
       assertThat(rig.pipeline().monitor().status().retention().heldBytes()).isNotNull();
-    } finally {
-      broker.close();
     }
   }
 

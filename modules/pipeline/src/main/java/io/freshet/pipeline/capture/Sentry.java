@@ -2,6 +2,7 @@ package io.freshet.pipeline.capture;
 
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Retention;
+import io.freshet.log.broker.HangingTransactions;
 import io.freshet.log.definition.Definition;
 import io.freshet.pipeline.stage.Stage;
 import java.time.Duration;
@@ -24,6 +25,7 @@ public final class Sentry implements AutoCloseable {
   private final Supplier<List<Loss>> reported;
   private final Stage topics = new Stage("check of the topics");
   private final Stage source = new Stage("check of the source's log");
+  private final HangingTransactions hanging;
   private volatile @Nullable Retention retention;
 
   /** Also acts on the losses that the topology has reported. */
@@ -31,6 +33,7 @@ public final class Sentry implements AutoCloseable {
     this.origin = origin;
     this.capture = capture;
     this.reported = reported;
+    this.hanging = new HangingTransactions(origin.kafka().cluster());
   }
 
   public void start(Consumer<Throwable> onFailure) {
@@ -51,6 +54,7 @@ public final class Sentry implements AutoCloseable {
   public void close() {
     topics.stop();
     source.stop();
+    hanging.close();
   }
 
   private void checkTopics() throws InterruptedException {
@@ -60,13 +64,24 @@ public final class Sentry implements AutoCloseable {
           reported.get().stream()
               .filter(known -> known.incarnation() == definition.incarnation())
               .findAny()
-              .or(() -> origin.gaps().findLostTopics(definition));
+              .or(() -> origin.gaps().findLostTopics(definition))
+              .or(() -> findHanging(definition));
       // A newer definition may have let go of a topic on purpose.
       if (loss.isPresent() && definition.equals(capture.definition())) {
         capture.startAnew(loss.get());
       }
       topics.succeeded();
     }
+  }
+
+  private Optional<Loss> findHanging(Definition definition) {
+    return hanging.look(definition.topicIds().keySet()).stream()
+        .findAny()
+        .map(
+            open ->
+                new Loss(
+                    definition.incarnation(),
+                    "Kafka has lost the end of a transaction in the topic " + open.topic()));
   }
 
   private void checkRetention() throws InterruptedException {
