@@ -11,6 +11,7 @@ import io.freshet.core.error.RetriableException;
 import io.freshet.core.value.Dialect;
 import io.freshet.jdbc.SharedConnection;
 import java.io.IOException;
+import java.security.cert.CertificateException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -176,7 +177,7 @@ public final class Connections {
     int code = cause.getErrorCode();
     String message = "cannot %s (%s): %s".formatted(action, this, message(cause));
     if (lacksTls(cause)
-        || isCausedBy(cause, java.security.cert.CertificateException.class)
+        || isCausedBy(cause, CertificateException.class)
         || message.contains("SSL hostname verification")) {
       return new FreshetException(
           ErrorCode.LOGIN_REFUSED,

@@ -2,9 +2,11 @@ package io.freshet.mysql;
 
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.source.Source;
 import io.freshet.core.target.Target;
 import io.freshet.core.value.Dialect;
 import io.freshet.jdbc.target.JdbcTarget;
+import io.freshet.mysql.source.MysqlSource;
 import io.freshet.mysql.target.TargetDatabase;
 import java.util.List;
 
@@ -18,6 +20,11 @@ public final class MysqlConnector implements Connector {
   @Override
   public Dialect dialect() {
     return Dialect.MYSQL;
+  }
+
+  @Override
+  public Source openSource(DatabaseUrl url, String pipelineName) {
+    return new MysqlSource(url, pipelineName);
   }
 
   @Override

@@ -85,7 +85,7 @@ public final class Samples {
           Flavor.MYSQL,
           """
           varchar(9) character set gb18030 | '中😀a'
-          json | JSON_ARRAY(X'CAFE', CAST(REPEAT('a', 100) AS BINARY)) | ''
+          json | JSON_ARRAY(X'CAFE', CAST(REPEAT('a', 100) AS BINARY))
           """,
           Flavor.MARIADB,
           """
@@ -93,7 +93,7 @@ public final class Samples {
           inet6 | '::' | '2001:db8::ff00:42:0' | '::ffff:1.2.3.4' | '::1.2.3.4' | '1:0:2:3:4:5:6:7' | '1:0:0:2:0:0:0:3' | '::1' | '1::'
           inet4 | '10.0.0.0'
           text compressed | REPEAT('ab', 500) | 'short' | ''
-          varchar(255) character set latin1 compressed | REPEAT('é', 200) | 'a'
+          varchar(255) compressed character set latin1 | REPEAT('é', 200) | 'a'
           """);
 
   private Samples() {}
@@ -102,13 +102,7 @@ public final class Samples {
     return (COMMON + OWN.get(flavor))
         .lines()
         .map(line -> List.of(line.split(" \\| ", -1)))
-        .map(
-            parts ->
-                new Sample(
-                    parts
-                        .get(0)
-                        .replaceFirst("(.*) (character set \\w+) compressed", "$1 compressed $2"),
-                    parts.subList(1, parts.size())))
+        .map(parts -> new Sample(parts.get(0), parts.subList(1, parts.size())))
         .toList();
   }
 
@@ -119,5 +113,19 @@ public final class Samples {
         IntStream.range(0, samples.size())
             .mapToObj(i -> "c" + i + " " + samples.get(i).type())
             .collect(Collectors.joining(", ", "CREATE TABLE samples (id int PRIMARY KEY, ", ")")));
+  }
+
+  /** Statements that insert every sample, and a row of NULLs, under a lax SQL mode. */
+  public static String inserts(Flavor flavor) {
+    List<Sample> samples = of(flavor);
+    int rows = samples.stream().mapToInt(sample -> sample.values().size()).max().orElseThrow() + 1;
+    return IntStream.range(0, rows)
+        .mapToObj(
+            id ->
+                samples.stream()
+                    .map(sample -> id < sample.values().size() ? sample.values().get(id) : "NULL")
+                    .collect(
+                        Collectors.joining(", ", "INSERT INTO samples VALUES (" + id + ", ", ")")))
+        .collect(Collectors.joining("; ", "SET sql_mode = 'ALLOW_INVALID_DATES'; ", ""));
   }
 }

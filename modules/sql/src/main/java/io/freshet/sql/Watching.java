@@ -74,7 +74,8 @@ final class Watching {
           name,
           "ON CHANGE OF names " + name + ", which is no table or view",
           "Name a table or a view of the source, or an earlier view of this file.");
-    } else if (relation instanceof Relation.Uncapturable uncapturable) {
+    } else if (relation instanceof Relation.Uncapturable uncapturable
+        && uncapturable.watchable() == null) {
       throw error(name, name + " cannot be watched: it " + uncapturable.reason(), ONLY_LOGGED);
     } else if (relation instanceof Relation.PlainView plain) {
       draft.plainViews.add(plain);
@@ -88,6 +89,8 @@ final class Watching {
       Relation relation = catalog.relation(name.schema(), name.name()).orElse(null);
       if (relation instanceof Table table) {
         tables.add(table);
+      } else if (relation instanceof Relation.Uncapturable other && other.watchable() != null) {
+        tables.add(other.watchable());
       } else if (relation instanceof Relation.Uncapturable uncapturable) {
         draft.warnings.add(name + " is not watched: it " + uncapturable.reason());
       }

@@ -56,6 +56,7 @@ public final class MysqlServer implements AutoCloseable {
           Map.entry("server_id", "1"),
           Map.entry("log_bin", "binlog"),
           Map.entry("loose_binlog_format", "ROW"),
+          Map.entry("binlog_row_metadata", "FULL"),
           Map.entry("sync_binlog", "0"),
           Map.entry("innodb_flush_log_at_trx_commit", "2"),
           Map.entry("innodb_doublewrite", "OFF"),

@@ -51,7 +51,17 @@ final class Cascades {
         return new Relation.Uncapturable(
             table.name(),
             "has the foreign key %s, whose ON DELETE action the binary log leaves out before MySQL 9.6 and in MariaDB"
-                .formatted(key.name()));
+                .formatted(key.name()),
+            versioned.withoutColumns());
+      } else if (relations
+          .find(connection, key.parent())
+          .filter(parent -> !parent.definition().isEmpty())
+          .isEmpty()) {
+        return new Relation.Uncapturable(
+            table.name(),
+            "has a cascading foreign key to "
+                + key.parent()
+                + ", which is absent or hidden from a user without SELECT on it");
       }
     }
     return versioned;
@@ -66,8 +76,9 @@ final class Cascades {
     for (int i = 0; i < keys.size(); i++) {
       ForeignKey key = keys.get(i);
       for (ForeignKey above : keysOf(connection, key.parent())) {
-        if (!keys.contains(above) && above.reaches(key)) {
-          keys.add(above);
+        ForeignKey narrowed = above.toward(key);
+        if (!keys.contains(narrowed) && (narrowed.onDelete() || narrowed.onUpdate())) {
+          keys.add(narrowed);
         }
       }
     }

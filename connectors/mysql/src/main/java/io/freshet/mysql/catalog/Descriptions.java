@@ -25,6 +25,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.BasePreparedStatement;
 import org.mariadb.jdbc.client.ColumnDecoder;
+import org.mariadb.jdbc.client.DataType;
 import org.mariadb.jdbc.message.server.ColumnDefinitionPacket;
 
 /** Has the server prepare a query, which tells its columns and runs nothing. */
@@ -105,7 +106,7 @@ final class Descriptions {
           .orElseGet(() -> text("varchar", "varbinary", length, collation));
     }
     if (hidden(field, "extTypeName") instanceof byte[] name
-        && field.getType() != org.mariadb.jdbc.client.DataType.GEOMETRY) {
+        && field.getType() != DataType.GEOMETRY) {
       return plain(new String(name, UTF_8));
     }
     return switch (field.getType()) {

@@ -12,6 +12,7 @@ import java.util.List;
  * @param referenced the parent's columns
  * @param onDelete whether deleting a parent's row does
  * @param onUpdate whether changing its referenced columns does
+ * @param nulls whether deleting updates the child's rows, and does not delete them
  */
 public record ForeignKey(
     String name,
@@ -19,7 +20,8 @@ public record ForeignKey(
     TableName parent,
     List<String> referenced,
     boolean onDelete,
-    boolean onUpdate) {
+    boolean onUpdate,
+    boolean nulls) {
 
   /**
    * Those in a table's CREATE TABLE, which unlike the catalog is shown to a user who may only read.
@@ -40,7 +42,13 @@ public record ForeignKey(
         if (acts(item, "DELETE") || acts(item, "UPDATE")) {
           keys.add(
               new ForeignKey(
-                  name, columns, parent, referenced, acts(item, "DELETE"), acts(item, "UPDATE")));
+                  name,
+                  columns,
+                  parent,
+                  referenced,
+                  acts(item, "DELETE"),
+                  acts(item, "UPDATE"),
+                  item.has("ON", "DELETE", "SET")));
         }
       }
     }
@@ -52,11 +60,21 @@ public record ForeignKey(
     return definition.has("ON", event, "CASCADE") || definition.has("ON", event, "SET");
   }
 
-  /** Whether what this key does to its child can set off another, whose parent that child is. */
-  boolean reaches(ForeignKey below) {
-    return (onDelete && below.onDelete)
-        || (below.onUpdate
+  /**
+   * This key with just those actions that can set off another, whose parent is this one's child.
+   */
+  ForeignKey toward(ForeignKey below) {
+    boolean updates =
+        below.onUpdate
             && columns.stream()
-                .anyMatch(column -> below.referenced.stream().anyMatch(column::equalsIgnoreCase)));
+                .anyMatch(column -> below.referenced.stream().anyMatch(column::equalsIgnoreCase));
+    return new ForeignKey(
+        name,
+        columns,
+        parent,
+        referenced,
+        onDelete && (nulls ? updates : below.onDelete),
+        onUpdate && updates,
+        nulls);
   }
 }

@@ -40,6 +40,9 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
   public static final Map<String, String> PREPARING =
       Map.of("useServerPrepStmts", "true", "cachePrepStmts", "false");
 
+  /** Starts the comment of each table that Freshet keeps where this server is a target. */
+  public static final String VIEW_COMMENT = "Kept by Freshet as ";
+
   private static final String SETUP = "SET time_zone = @@global.time_zone, lock_wait_timeout = 30";
 
   private final Connections connections;
@@ -95,19 +98,19 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
 
   @Override
   public List<TableName> tables() {
-    Set<TableName> written =
-        session.call("list the views' tables", connection -> ViewTables.all(connection));
+
     return session
         .query(
             "list the tables",
             """
             SELECT table_schema, table_name FROM information_schema.tables
             WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')
-              AND table_schema NOT IN ('mysql', 'sys', 'performance_schema', 'information_schema')
+              AND table_schema NOT IN ('mysql', 'sys', 'performance_schema', 'information_schema', '_freshet')
+              AND LEFT(table_name, 8) <> '_freshet' AND table_comment NOT LIKE ?
             """,
-            row -> new TableName(row.getString(1), row.getString(2)))
+            row -> new TableName(row.getString(1), row.getString(2)),
+            VIEW_COMMENT + "%")
         .stream()
-        .filter(table -> !ViewTables.isBookkeeping(table) && !written.contains(table))
         .sorted(Comparator.comparing(TableName::schema).thenComparing(TableName::name))
         .toList();
   }
@@ -162,6 +165,13 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
             return new Descriptions(collations, origins).describe(connection, query);
           } catch (SQLException e) {
             throw rejection(e, query);
+          } catch (NullPointerException e) {
+            // This is how the driver fails on a type that it does not know.
+            throw new QueryRejectedException(
+                "the query returns a type that cannot be read, such as VECTOR",
+                "Write CAST(column AS BINARY) for it.",
+                -1,
+                e);
           }
         });
   }
@@ -193,9 +203,15 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
 
   @Override
   public boolean isViewTable(TableName table) {
-    return session
-        .call("look up " + table, connection -> ViewTables.all(connection))
-        .contains(table);
+    return !session
+        .query(
+            "look up " + table,
+            "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ? AND table_comment LIKE ?",
+            row -> true,
+            table.schema(),
+            table.name(),
+            VIEW_COMMENT + "%")
+        .isEmpty();
   }
 
   @Override

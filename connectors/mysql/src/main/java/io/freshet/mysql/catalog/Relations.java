@@ -53,7 +53,7 @@ final class Relations {
       List<ForeignKey> keys,
       String definition) {}
 
-  private record Entry(Column column, boolean generated, boolean logged) {}
+  private record Entry(Column column, boolean generated, boolean logged, boolean antique) {}
 
   private final Collations collations;
   private final boolean mariaDb;
@@ -143,6 +143,10 @@ final class Relations {
               "uses the engine "
                   + head.engine()
                   + ", and only InnoDB has snapshots that match the binary log");
+    } else if (entries.stream().anyMatch(Entry::antique)) {
+      relation =
+          new Relation.Uncapturable(
+              name, "has times in the format of MariaDB 5.3, which ALTER TABLE ... FORCE converts");
     } else if (definition.isEmpty()) {
       relation =
           new Relation.Uncapturable(
@@ -174,13 +178,13 @@ final class Relations {
                 ? null
                 : collations.collation(collation));
     boolean logged =
-        !spelled.contains("/* mariadb-5.3 */")
-            && !(mariaDb && extra.contains("VIRTUAL") && UNSTEADY.matcher(expression).find())
+        !(mariaDb && extra.contains("VIRTUAL") && UNSTEADY.matcher(expression).find())
             && (type.kind() != Type.Kind.OPAQUE || type.name().matches("enum|set|inet4|inet6"));
     return new Entry(
         new Column(row.getString(1), type, row.getString(4).equals("YES")),
         !expression.isEmpty(),
-        logged);
+        logged,
+        spelled.contains("/* mariadb-5.3 */"));
   }
 
   private static Relation view(Connection connection, TableName name, List<Column> columns)

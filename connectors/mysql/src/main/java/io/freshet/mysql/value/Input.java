@@ -2,6 +2,8 @@ package io.freshet.mysql.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Objects;
 
@@ -87,5 +89,10 @@ public final class Input {
     int start = at;
     at += (int) Objects.checkIndex(length, remaining() + 1L);
     return start;
+  }
+
+  /** The rest, as a stream. */
+  public InputStream stream() {
+    return new ByteArrayInputStream(array, at, remaining());
   }
 }

@@ -18,11 +18,13 @@ import org.mariadb.jdbc.client.ColumnDecoder;
  * Reads the rows of a statement that the server prepared. Unlike text, these keep all of a FLOAT.
  */
 public final class Results {
-  private static final int BINARY_FLAG = 128;
 
   private Results() {}
 
-  /** A TIMESTAMP is taken to be in UTC, or may be given as seconds since 1970. */
+  /**
+   * A TIMESTAMP is taken to be in UTC, or may be given as seconds since 1970. A BIT must be a
+   * table's column.
+   */
   public static Row row(ResultSet result, List<Column> columns) throws SQLException {
     @Nullable Object[] values = new Object[columns.size()];
     for (int i = 0; i < values.length; i++) {
@@ -54,11 +56,7 @@ public final class Results {
               column.isSigned() ? in.signed(bytes.length) : in.unsigned(bytes.length),
               !column.isSigned(),
               type);
-      // An expression of this type is sent in digits, and a column in bits.
-      case BIT ->
-          (column.getFlags() & BINARY_FLAG) != 0 && column.getTableAlias().isEmpty()
-              ? decimal(new BigDecimal(in.text(bytes.length)), type)
-              : integer(in.bigEndian(bytes.length), true, type);
+      case BIT -> integer(in.bigEndian(bytes.length), true, type);
       case DECIMAL, OLDDECIMAL -> decimal(new BigDecimal(in.text(bytes.length)), type);
       case FLOAT -> floating(Float.intBitsToFloat((int) in.unsigned(4)), type);
       case DOUBLE -> floating(Double.longBitsToDouble(in.unsigned(8)), type);

@@ -117,6 +117,20 @@ class MysqlCatalogTest {
   }
 
   @Test
+  void theTablesThatFreshetWritesAreNotTheUsers() {
+    database.execute(
+        "CREATE TABLE own (a int); CREATE TABLE _freshet_x (a int); CREATE TABLE kept (a int) COMMENT '"
+            + MysqlCatalog.VIEW_COMMENT
+            + "1'");
+    assertThat(catalog.tables())
+        .filteredOn(table -> table.schema().equals(database.name()))
+        .containsExactly(name("own"));
+    assertThat(List.of(name("own"), name("kept")))
+        .filteredOn(catalog::isViewTable)
+        .containsExactly(name("kept"));
+  }
+
+  @Test
   void theServerReadsConstantsAndSortsText() {
     Type dateTime = catalog.type("DATETIME(3)").orElseThrow();
     assertThat(catalog.constant("24-1-2 3:04:00", dateTime)).isEqualTo("2024-01-02 03:04:00");

@@ -1,6 +1,7 @@
 package io.freshet.core.catalog;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Something that a query can name after FROM. */
 public sealed interface Relation permits Table, Relation.PlainView, Relation.Uncapturable {
@@ -13,6 +14,14 @@ public sealed interface Relation permits Table, Relation.PlainView, Relation.Unc
    * A relation whose changes the log does not carry.
    *
    * @param reason completes a sentence that starts with the name: "is a foreign table"
+   * @param watchable a description without columns, if a stream can tell when the rows may have
+   *     changed
    */
-  record Uncapturable(TableName name, String reason) implements Relation {}
+  record Uncapturable(TableName name, String reason, @Nullable Table watchable)
+      implements Relation {
+    /** One that cannot be watched either. */
+    public Uncapturable(TableName name, String reason) {
+      this(name, reason, null);
+    }
+  }
 }

@@ -261,6 +261,8 @@ public final class ViewSet {
         tables.put(name, exclusions.strip(table));
       } else if (relation instanceof Relation.PlainView plain) {
         plainViews.add(plain);
+      } else if (relation instanceof Relation.Uncapturable other && other.watchable() != null) {
+        tables.put(name, other.watchable());
       }
     }
     return new Relations(tables, plainViews);
@@ -343,7 +345,9 @@ public final class ViewSet {
     Map<TableName, Table> tables = relations.tables();
     for (Table planned : view.tables()) {
       Table now = tables.get(planned.name());
+      // A table without columns is one that can only be watched.
       if (now == null
+          || (now.columns().isEmpty() && !planned.columns().isEmpty())
           || !now.expandsAs(planned)
           || !Reconciler.keyNames(now).equals(Reconciler.keyNames(planned))) {
         return false;

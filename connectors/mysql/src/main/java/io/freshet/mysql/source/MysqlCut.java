@@ -1,0 +1,135 @@
+package io.freshet.mysql.source;
+
+import io.freshet.core.catalog.Column;
+import io.freshet.core.catalog.Table;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.RetriableException;
+import io.freshet.core.row.Row;
+import io.freshet.core.source.Cut;
+import io.freshet.core.source.Position;
+import io.freshet.jdbc.SharedConnection;
+import io.freshet.mysql.Connections;
+import io.freshet.mysql.binlog.Charsets;
+import io.freshet.mysql.binlog.Event;
+import io.freshet.mysql.binlog.Place;
+import io.freshet.mysql.binlog.Query;
+import io.freshet.mysql.text.Effect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** A snapshot whose place in the binary log is certain. */
+final class MysqlCut extends MysqlSnapshot implements Cut {
+  /** No such table or column. */
+  private static final Set<Integer> GONE = Set.of(1049, 1054, 1146);
+
+  private final Token token;
+  private final Charsets charsets;
+
+  /** The migrations between the cut and {@link #scanned}. Snapshots do not hide those. */
+  private final Set<Effect> migrations = new HashSet<>();
+
+  private Place scanned;
+
+  MysqlCut(Server server, Connection connection, Token token) throws SQLException {
+    super(server, connection, token.place().rank());
+    this.token = token;
+    this.charsets = server.charsets();
+    this.scanned = token.place();
+  }
+
+  @Override
+  public Position position() {
+    return token.at(order());
+  }
+
+  @Override
+  public long estimateRows(Table table) {
+    return server
+        .session()
+        .query(
+            "size up " + table.name(),
+            "SELECT table_rows FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+            row -> row.getLong(1),
+            table.name().schema(),
+            table.name().name())
+        .stream()
+        .findAny()
+        .orElse(0L);
+  }
+
+  @Override
+  public void read(Table table, Consumer<Row> rows) {
+    String query =
+        "SELECT %s FROM %s"
+            .formatted(
+                table.columns().isEmpty()
+                    ? "1"
+                    : table.columns().stream()
+                        .map(MysqlCut::selection)
+                        .collect(Collectors.joining(", ")),
+                Connections.quoteIdentifier(table.name()));
+    call(
+        "read " + table.name(),
+        connection -> {
+          // Once the table is locked against migrations, the log has all that there have been.
+          if (!lock(connection, query)
+              || !isAsDescribed(table)
+              || wasMigrated(Captured.of(table, server))) {
+            throw new RetriableException(
+                ErrorCode.SOURCE_FAILED,
+                table.name() + " was changed by a migration after its snapshot began",
+                "Try again.",
+                null);
+          }
+          stream(query, table.columns(), rows);
+          return true;
+        });
+  }
+
+  /** The driver does not know vectors. */
+  private static String selection(Column column) {
+    String name = Connections.quoteIdentifier(column.name());
+    return column.type().name().equals("vector") ? "CAST(" + name + " AS BINARY)" : name;
+  }
+
+  private static boolean lock(Connection connection, String query) throws SQLException {
+    try {
+      SharedConnection.execute(connection, query + " LIMIT 0");
+      return true;
+    } catch (SQLException e) {
+      if (GONE.contains(e.getErrorCode())) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private boolean isAsDescribed(Table table) {
+    return server.catalog().relation(table.name().schema(), table.name().name()).orElse(null)
+            instanceof Table now
+        && now.continues(table)
+        && table.columns().stream().allMatch(column -> now.continues(table, column));
+  }
+
+  private boolean wasMigrated(Captured table) {
+    Place end = server.binlog().end();
+    server
+        .binlog()
+        .scan(
+            scanned,
+            end,
+            event -> {
+              if (event.kind() == Event.Kind.QUERY) {
+                migrations.addAll(server.effects(Query.of(event), charsets));
+              }
+            });
+    scanned = end;
+    return migrations.stream()
+        .filter(effect -> effect.kind() != Effect.Kind.WRITE)
+        .anyMatch(effect -> table.spoiledBy(effect).isPresent());
+  }
+}

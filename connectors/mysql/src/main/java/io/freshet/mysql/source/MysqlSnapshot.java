@@ -1,0 +1,207 @@
+package io.freshet.mysql.source;
+
+import io.freshet.core.catalog.Column;
+import io.freshet.core.catalog.QueryRejectedException;
+import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
+import io.freshet.core.row.Row;
+import io.freshet.core.source.Snapshot;
+import io.freshet.core.value.Type;
+import io.freshet.jdbc.SharedConnection;
+import io.freshet.mysql.Connections;
+import io.freshet.mysql.value.Results;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** A connection's consistent snapshot. */
+class MysqlSnapshot implements Snapshot {
+  private static final int FETCH_ROWS = 64;
+
+  final Server server;
+  private final Connection connection;
+  private final long rank;
+  private final long order;
+  private final Instant time;
+  private volatile boolean closed;
+
+  /** Takes over a connection whose snapshot shows all that lies before a rank. */
+  MysqlSnapshot(Server server, Connection connection, long rank) throws SQLException {
+    this.server = server;
+    this.connection = connection;
+    this.rank = rank;
+    this.order = server.timeline().cut(rank);
+    SharedConnection.execute(connection, "SAVEPOINT unlocked");
+    stopClock(connection);
+    this.time = Server.now(connection);
+  }
+
+  @Override
+  public final boolean includes(long transaction) {
+    return transaction < 0 ? -transaction <= order : transaction < rank;
+  }
+
+  @Override
+  public final Instant time() {
+    return time;
+  }
+
+  @Override
+  public final void query(String sql, List<Column> columns, Duration timeout, Consumer<Row> rows) {
+    requireColumns(sql, columns);
+    boolean ambiguous =
+        columns.stream().anyMatch(MysqlSnapshot::isBits)
+            || (columns.stream().anyMatch(MysqlSnapshot::isInstant)
+                && !server.catalog().timeZone().equals("UTC"));
+    long millis = Math.max(1, Math.min(TimeUnit.MILLISECONDS.convert(timeout), Integer.MAX_VALUE));
+    Optional<FreshetException> rejection =
+        call(
+            "run a query",
+            unused -> {
+              try {
+                settle("@@global.time_zone", millis);
+                stream(ambiguous ? inNumbers(sql, columns) : sql, columns, rows);
+                return Optional.empty();
+              } catch (SQLException e) {
+                FreshetException fault = server.catalog().rejection(e, sql);
+                if (closed || fault instanceof RetriableException) {
+                  throw e;
+                }
+                return Optional.of(fault);
+              }
+            });
+    if (rejection.isPresent()) {
+      throw rejection.get();
+    }
+  }
+
+  @Override
+  public final void close() {
+    closed = true;
+    Connections.discard(connection);
+  }
+
+  final boolean isClosed() {
+    return closed;
+  }
+
+  final long order() {
+    return order;
+  }
+
+  /**
+   * Does some work, then lets go of its tables, so that the application's migrations need not wait
+   * for the rest. Work that throws closes the snapshot.
+   */
+  final synchronized <T> T call(String action, SharedConnection.Work<T> work) {
+    boolean succeeded = false;
+    try {
+      T result = work.run(connection);
+      settle("'+00:00'", 0);
+      SharedConnection.execute(connection, "ROLLBACK TO SAVEPOINT unlocked");
+      succeeded = true;
+      return result;
+    } catch (SQLException e) {
+      throw server
+          .connections()
+          .translate(action, closed ? new SQLException("the snapshot is closed", "08003", e) : e);
+    } finally {
+      if (!succeeded) {
+        close();
+      }
+    }
+  }
+
+  /**
+   * A statement is not closed after a consumer's fault, since that would first read all its rows.
+   */
+  final void stream(String sql, List<Column> columns, Consumer<Row> rows) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    statement.setFetchSize(FETCH_ROWS);
+    ResultSet result = statement.executeQuery();
+    while (result.next()) {
+      rows.accept(Results.row(result, columns));
+    }
+    // The driver ends a result without a fault when its connection is aborted.
+    if (closed) {
+      throw new SQLException("the snapshot is closed", "08003");
+    }
+    statement.close();
+  }
+
+  /** This also proves that the text is one query. */
+  private void requireColumns(String sql, List<Column> columns) {
+    String now = heading(server.catalog().describe(sql));
+    if (!now.equals(heading(columns))) {
+      throw new QueryRejectedException(
+          "the query now returns (%s), and not (%s)".formatted(now, heading(columns)),
+          "Apply the views file again.",
+          -1,
+          null);
+    }
+  }
+
+  private void settle(String zone, long timeoutMillis) throws SQLException {
+    SharedConnection.execute(
+        connection,
+        "SET time_zone = "
+            + zone
+            + ", "
+            + (server.catalog().isMariaDb()
+                ? "max_statement_time = " + BigDecimal.valueOf(timeoutMillis, 3)
+                : "max_execution_time = " + timeoutMillis));
+  }
+
+  private static void stopClock(Connection connection) throws SQLException {
+    try {
+      SharedConnection.execute(connection, "SET timestamp = UNIX_TIMESTAMP(NOW(6))");
+    } catch (SQLException e) {
+      // Under MariaDB's secure_timestamp, each query reads the clock for itself.
+      if (e.getErrorCode() != 1227 && e.getErrorCode() != 1290) {
+        throw e;
+      }
+    }
+  }
+
+  /**
+   * A local time is ambiguous when clocks go back, and an expression's bits may be sent as digits.
+   */
+  private static String inNumbers(String sql, List<Column> columns) {
+    StringJoiner names = new StringJoiner(", ");
+    StringJoiner values = new StringJoiner(", ");
+    for (int i = 0; i < columns.size(); i++) {
+      names.add("c" + i);
+      values.add(
+          (isInstant(columns.get(i))
+                  ? "IF(YEAR(#) = 0, 0, UNIX_TIMESTAMP(#))"
+                  : isBits(columns.get(i)) ? "CAST(# AS UNSIGNED)" : "#")
+              .replace("#", "c" + i));
+    }
+    return "WITH _freshet_result (%s) AS (%s\n) SELECT %s FROM _freshet_result"
+        .formatted(names, sql, values);
+  }
+
+  private static boolean isBits(Column column) {
+    return column.type().name().equals("bit");
+  }
+
+  private static boolean isInstant(Column column) {
+    return column.type().kind() == Type.Kind.TIMESTAMPTZ;
+  }
+
+  private static String heading(List<Column> columns) {
+    return columns.stream()
+        .map(column -> Connections.quoteIdentifier(column.name()) + " " + column.type().sql())
+        .collect(Collectors.joining(", "));
+  }
+}
