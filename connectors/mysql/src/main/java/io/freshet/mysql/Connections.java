@@ -178,7 +178,8 @@ public final class Connections {
     String message = "cannot %s (%s): %s".formatted(action, this, message(cause));
     if (lacksTls(cause)
         || isCausedBy(cause, CertificateException.class)
-        || message.contains("SSL hostname verification")) {
+        || message.contains("SSL hostname verification")
+        || message.contains("Self signed certificates")) {
       return new FreshetException(
           ErrorCode.LOGIN_REFUSED,
           message,

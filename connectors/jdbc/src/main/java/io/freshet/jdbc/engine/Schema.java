@@ -30,7 +30,9 @@ public abstract class Schema {
    */
   public record Index(String name, boolean unique, List<String> columns, @Nullable String clause) {}
 
-  private static final String MARK = "Kept by Freshet as ";
+  /** Starts the comment of each table that Freshet keeps. */
+  public static final String MARK = "Kept by Freshet as ";
+
   private static final Pattern MARKED = Pattern.compile(MARK + "([0-9a-f]{16})");
 
   protected final Sql sql;

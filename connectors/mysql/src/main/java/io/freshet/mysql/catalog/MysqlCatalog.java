@@ -15,6 +15,7 @@ import io.freshet.core.value.Collation;
 import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
 import io.freshet.jdbc.SharedConnection;
+import io.freshet.jdbc.engine.Schema;
 import io.freshet.mysql.Connections;
 import io.freshet.mysql.text.FromClauses;
 import io.freshet.mysql.value.Cells;
@@ -39,9 +40,6 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
   /** The overrides under which the server prepares statements, and sends values in binary. */
   public static final Map<String, String> PREPARING =
       Map.of("useServerPrepStmts", "true", "cachePrepStmts", "false");
-
-  /** Starts the comment of each table that Freshet keeps where this server is a target. */
-  public static final String VIEW_COMMENT = "Kept by Freshet as ";
 
   private static final String SETUP = "SET time_zone = @@global.time_zone, lock_wait_timeout = 30";
 
@@ -109,7 +107,7 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
               AND LEFT(table_name, 8) <> '_freshet' AND table_comment NOT LIKE ?
             """,
             row -> new TableName(row.getString(1), row.getString(2)),
-            VIEW_COMMENT + "%")
+            Schema.MARK + "%")
         .stream()
         .sorted(Comparator.comparing(TableName::schema).thenComparing(TableName::name))
         .toList();
@@ -210,7 +208,7 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
             row -> true,
             table.schema(),
             table.name(),
-            VIEW_COMMENT + "%")
+            Schema.MARK + "%")
         .isEmpty();
   }
 

@@ -10,6 +10,7 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.value.Type;
+import io.freshet.jdbc.engine.Schema;
 import io.freshet.mysql.Connections;
 import io.freshet.mysql.Samples;
 import io.freshet.testing.MysqlDatabase;
@@ -120,7 +121,7 @@ class MysqlCatalogTest {
   void theTablesThatFreshetWritesAreNotTheUsers() {
     database.execute(
         "CREATE TABLE own (a int); CREATE TABLE _freshet_x (a int); CREATE TABLE kept (a int) COMMENT '"
-            + MysqlCatalog.VIEW_COMMENT
+            + Schema.MARK
             + "1'");
     assertThat(catalog.tables())
         .filteredOn(table -> table.schema().equals(database.name()))
