@@ -20,6 +20,8 @@ import java.util.Set;
 
 /** Finds, without changing anything, what would keep a pipeline from writing its views. */
 final class Preflight {
+  /** A name that MySQL allows is cut to fit. A longer one is a mistake. */
+  private static final int LONGEST_SOURCE_NAME = 64;
 
   private final TargetSession session;
   private final Ownership ownership;
@@ -141,7 +143,8 @@ final class Preflight {
           "view " + view + " is in the schema that Freshet keeps for itself",
           "Put the view in another schema.");
     }
-    if (table.name().getBytes(UTF_8).length > Layout.LONGEST_NAME_BYTES) {
+    if (view.name().length() > LONGEST_SOURCE_NAME
+        || table.name().getBytes(UTF_8).length > Layout.LONGEST_NAME_BYTES) {
       throw badView(
           "view %s needs a table %s, whose name is longer than %d bytes"
               .formatted(view, table, Layout.LONGEST_NAME_BYTES),
