@@ -59,7 +59,7 @@ class OptimizedPlansTest {
           """);
       LocalPipeline pipeline = new LocalPipeline(database, 1, 200_000, seed);
       Map<SqlCase.View, Plan> plans = new LinkedHashMap<>();
-      Operations operations = new Operations(source.catalog());
+      Operations operations = Operations.of(source.catalog());
       for (int i = 0; i < QUERIES; i++) {
         SqlCase.View view = new SqlCase.View("v" + i, query(2 + random.nextInt(5)));
         BoundView bound =

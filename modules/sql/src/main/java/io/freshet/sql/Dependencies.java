@@ -46,7 +46,8 @@ final class Dependencies {
     if (relation(table).orElse(null) instanceof Relation.PlainView plain
         && draft.plainViews.add(plain)) {
       try {
-        Outline outline = Outline.of(new Lexer(table.toString(), plain.query()).statement());
+        Outline outline =
+            Outline.of(Lexer.of(catalog.dialect(), table.toString(), plain.query()).statement());
         outline.calls().forEach(call -> draft.calls.add(call.name().text()));
         outline.tables().forEach(inner -> followPlainView(draft, inner));
       } catch (LimitException e) {

@@ -49,7 +49,7 @@ final class FilePlanner {
   FilePlanner(Catalog source, ViewsFile file, Tolerance tolerance) {
     this.catalog = new RememberingCatalog(source, source.timeZone());
     this.tolerance = tolerance;
-    this.operations = new Operations(catalog);
+    this.operations = Operations.of(catalog);
     this.drafts = file.views().stream().map(Draft::new).toList();
     this.dependencies = new Dependencies(catalog, drafts);
   }
@@ -110,7 +110,7 @@ final class FilePlanner {
 
   private void bind(Draft draft) {
     ViewDefinition definition = draft.definition;
-    BoundView view = new BoundView(definition, draft.columns, null, List.of(), List.of());
+    BoundView view = new BoundView(definition, draft.columns, null, List.of(), List.of(), Map.of());
     try {
       BoundView tried = ViewBinder.bind(operations, definition, draft.columns, bound);
       tried
@@ -119,7 +119,9 @@ final class FilePlanner {
       Plan plan = tried.plan();
       if (plan != null) {
         plan = Optimizer.optimize(plan);
-        draft.program = new Program(plan, catalog.timeZone(), Comparisons.libraryVersions(plan));
+        draft.program =
+            new Program(
+                plan, catalog.timeZone(), Comparisons.libraryVersions(plan), tried.weights());
         draft.tables = tried.tables();
       }
       view = tried;

@@ -1,13 +1,13 @@
 package io.freshet.sql;
 
-import static io.freshet.sql.SourceQuery.quote;
-
 import io.freshet.core.catalog.Catalog;
 import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.QueryRejectedException;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.value.Dialect;
 import io.freshet.sql.file.ViewDefinition;
+import io.freshet.sql.parse.MysqlNames;
 import io.freshet.sql.token.Place;
 import io.freshet.sql.token.Token;
 import java.util.ArrayList;
@@ -17,10 +17,14 @@ import java.util.Set;
 
 /** Has the source judge a view's query, and describe its result. */
 final class SourceCheck {
+  private static final int LONGEST_MYSQL_NAME = 64;
+
   private final ViewDefinition view;
+  private final Dialect dialect;
 
   private SourceCheck(ViewDefinition view) {
     this.view = view;
+    this.dialect = view.dialect();
   }
 
   /**
@@ -52,14 +56,22 @@ final class SourceCheck {
       Token token = columns.size() < given.size() ? given.get(columns.size()) : null;
       String name = token == null ? column.name() : token.text();
       Place place = token == null ? view.place() : token.place();
-      if (!taken.add(name)) {
+      if (!taken.add(dialect == Dialect.MYSQL ? MysqlNames.fold(name) : name)) {
         throw error(
-            place, "has two columns named " + quote(name), "Give one another name with AS.");
+            place,
+            "has two columns named " + dialect.quote(name),
+            "Give one another name with AS.");
+      } else if (dialect == Dialect.MYSQL
+          && (name.isEmpty() || name.length() > LONGEST_MYSQL_NAME || name.endsWith(" "))) {
+        throw error(
+            place,
+            "has a column " + dialect.quote(name) + ", which no table can name so",
+            "Give it a name with AS.");
       } else if (name.startsWith("_freshet")) {
         throw error(
             place,
             "has a column "
-                + quote(name)
+                + dialect.quote(name)
                 + ", but names that start with _freshet are Freshet's own",
             "Give it another name with AS.");
       }

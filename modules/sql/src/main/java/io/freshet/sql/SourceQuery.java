@@ -3,6 +3,7 @@ package io.freshet.sql;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.error.ErrorCode;
+import io.freshet.core.value.Dialect;
 import io.freshet.sql.file.TableReference;
 import io.freshet.sql.token.Place;
 import io.freshet.sql.token.Token;
@@ -81,10 +82,18 @@ final class SourceQuery {
 
   private void select(Draft draft) {
     List<String> names = draft.columns.stream().map(column -> quote(column.name())).toList();
-    text.append("SELECT ").append(String.join(", ", names)).append(" FROM (");
+    String list = String.join(", ", names);
+    int renamed = draft.definition.columnNames().size();
+    text.append("SELECT ").append(list).append(" FROM (");
+    if (renamed > 0 && draft.definition.dialect() == Dialect.MYSQL) {
+      // MariaDB renames only the columns of a CTE, and MySQL only all columns at once.
+      text.append("WITH _freshet_query (").append(list).append(") AS (");
+      copy(draft);
+      text.append(") SELECT * FROM _freshet_query) AS query");
+      return;
+    }
     copy(draft);
     text.append(") AS query");
-    int renamed = draft.definition.columnNames().size();
     if (renamed > 0) {
       text.append(names.stream().limit(renamed).collect(Collectors.joining(", ", " (", ")")));
     }
@@ -176,7 +185,7 @@ final class SourceQuery {
     return false;
   }
 
-  static String quote(String name) {
-    return '"' + name.replace("\"", "\"\"") + '"';
+  private String quote(String name) {
+    return view.definition.dialect().quote(name);
   }
 }

@@ -1,7 +1,6 @@
 package io.freshet.sql;
 
 import static io.freshet.sql.Dependencies.error;
-import static io.freshet.sql.SourceQuery.quote;
 
 import io.freshet.core.catalog.Catalog;
 import io.freshet.core.catalog.Relation;
@@ -9,6 +8,7 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.refresh.Method;
 import io.freshet.core.refresh.Timing;
+import io.freshet.core.value.Dialect;
 import io.freshet.sql.file.TableReference;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -80,7 +80,9 @@ final class Watching {
     } else if (relation instanceof Relation.PlainView plain) {
       draft.plainViews.add(plain);
     }
-    return "TABLE " + quote(relation.name().schema()) + "." + quote(relation.name().name());
+    Dialect dialect = catalog.dialect();
+    return "SELECT * FROM %s.%s"
+        .formatted(dialect.quote(relation.name().schema()), dialect.quote(relation.name().name()));
   }
 
   private List<Table> capturable(Draft draft, String query) {

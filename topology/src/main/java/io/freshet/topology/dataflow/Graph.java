@@ -33,7 +33,7 @@ final class Graph {
           "It is filled again.");
     }
     this.compiler = new ExpressionCompiler(program.timeZone());
-    this.root = compile(program.plan());
+    this.root = compile(program.runnable());
   }
 
   ExpressionCompiler compiler() {

@@ -15,7 +15,7 @@ public final class DateTimeText {
   }
 
   static String time(long micros) {
-    return appendTime(new StringBuilder(16), micros).toString();
+    return appendTime(new StringBuilder(micros < 0 ? "-" : ""), micros).toString();
   }
 
   static String timestamp(long micros) {

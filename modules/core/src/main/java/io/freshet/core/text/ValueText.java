@@ -3,6 +3,7 @@ package io.freshet.core.text;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.value.ArrayValue;
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Interval;
 import io.freshet.core.value.Type;
 import java.util.Locale;
@@ -10,7 +11,8 @@ import java.util.UUID;
 
 /**
  * Reads and writes values in PostgreSQL's output spelling under {@code DateStyle=ISO}, {@code
- * IntervalStyle=postgres}, {@code extra_float_digits=3} and {@code bytea_output=hex}.
+ * IntervalStyle=postgres}, {@code extra_float_digits=3} and {@code bytea_output=hex}. A date of
+ * MySQL's that names no day is its own text.
  */
 public final class ValueText {
   private ValueText() {}
@@ -22,6 +24,10 @@ public final class ValueText {
    * @throws InvalidValueException if the text is not a value of the type
    */
   public static Object parse(String text, Type type) {
+    boolean mysql = type.dialect() == Dialect.MYSQL;
+    if (mysql && hasDay(type) && MysqlTimeText.namesNoDay(text)) {
+      return text;
+    }
     return switch (type.kind()) {
       case BOOLEAN -> parseBoolean(text);
       case SMALLINT -> NumberText.parseInteger(text, Short.MAX_VALUE, "smallint");
@@ -32,7 +38,7 @@ public final class ValueText {
       case DOUBLE -> FloatText.parseDouble(text);
       case BYTES -> BytesText.parse(text);
       case DATE -> DateTimeReader.date(text);
-      case TIME -> DateTimeReader.time(text);
+      case TIME -> mysql ? MysqlTimeText.time(text) : DateTimeReader.time(text);
       case TIMESTAMP -> DateTimeReader.timestamp(text);
       case TIMESTAMPTZ -> DateTimeReader.instant(text, local -> local);
       case INTERVAL -> IntervalText.parse(text);
@@ -43,6 +49,9 @@ public final class ValueText {
 
   /** The text of a value. A timestamptz is written in UTC. */
   public static String format(Object value, Type type) {
+    if (value instanceof String text) {
+      return text;
+    }
     return switch (type.kind()) {
       case BOOLEAN -> (Boolean) value ? "t" : "f";
       case NUMERIC -> NumberText.formatNumeric(value);
@@ -79,6 +88,13 @@ public final class ValueText {
       case "t", "tr", "tru", "true", "y", "ye", "yes", "on", "1" -> true;
       case "f", "fa", "fal", "fals", "false", "n", "no", "of", "off", "0" -> false;
       default -> throw InvalidValueException.syntax("boolean", text);
+    };
+  }
+
+  private static boolean hasDay(Type type) {
+    return switch (type.kind()) {
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> true;
+      default -> false;
     };
   }
 }

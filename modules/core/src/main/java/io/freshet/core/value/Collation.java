@@ -15,6 +15,8 @@ public record Collation(String name, Provider provider, String locale, boolean d
     /** Code point order; case is mapped as the locale says. */
     BINARY,
     LIBC,
-    ICU
+    ICU,
+    /** A table of weights that was learnt from the source, which the locale holds. */
+    WEIGHTS
   }
 }

@@ -8,7 +8,7 @@ import io.freshet.core.value.Type;
 import io.freshet.sql.expression.EvaluationException;
 import io.freshet.sql.expression.Evaluator;
 import io.freshet.sql.function.Linker;
-import io.freshet.sql.function.Resolver;
+import io.freshet.sql.function.Typing;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
@@ -30,13 +30,13 @@ final class ClockAges {
   private static final Set<Type.Kind> NUMBERS =
       Set.of(Type.Kind.INTEGER, Type.Kind.BIGINT, Type.Kind.NUMERIC, Type.Kind.DOUBLE);
 
-  private final Resolver resolver;
+  private final Typing resolver;
   private final Expression measure;
   private final Expression limit;
   private final Call age;
   private final boolean inDays;
 
-  private ClockAges(Resolver resolver, Expression measure, Expression limit, Call age) {
+  private ClockAges(Typing resolver, Expression measure, Expression limit, Call age) {
     this.resolver = resolver;
     this.measure = measure;
     this.limit = limit;
@@ -45,7 +45,7 @@ final class ClockAges {
   }
 
   /** An equal condition with the row on one side and the clock on the other, if there is one. */
-  static @Nullable Expression isolate(Call comparison, Resolver resolver) {
+  static @Nullable Expression isolate(Call comparison, Typing resolver) {
     for (int side = 0; side < 2; side++) {
       Expression limit = comparison.arguments().get(1 - side);
       if (isConstant(limit)) {
@@ -60,7 +60,7 @@ final class ClockAges {
   }
 
   /** The difference of two epochs as the epoch of their difference. */
-  private static @Nullable Expression asOneEpoch(Expression expression, Resolver resolver) {
+  private static @Nullable Expression asOneEpoch(Expression expression, Typing resolver) {
     if (expression instanceof Call minus
         && Linker.plainName(minus).equals("-")
         && minus.arguments().size() == 2

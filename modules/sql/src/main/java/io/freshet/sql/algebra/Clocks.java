@@ -2,6 +2,7 @@ package io.freshet.sql.algebra;
 
 import io.freshet.core.value.Type;
 import io.freshet.sql.function.Linker;
+import io.freshet.sql.function.mysql.MysqlFunctions;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Literal;
@@ -36,7 +37,7 @@ final class Clocks {
         switch (Linker.plainName(call)) {
           case Call.CAST -> call.type().kind() == Type.Kind.DATE;
           case "date_trunc", "extract", "date_part" -> hasUnit(call, WHOLE_DAYS);
-          default -> false;
+          default -> MysqlFunctions.calls(call, "date");
         };
     return dropsTheTime && Terms.readsClock(call) && ticks(call.arguments());
   }

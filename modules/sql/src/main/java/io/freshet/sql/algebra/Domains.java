@@ -1,8 +1,7 @@
 package io.freshet.sql.algebra;
 
-import static java.util.Objects.requireNonNull;
-
 import io.freshet.core.value.Type;
+import io.freshet.sql.order.Comparisons;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
@@ -103,6 +102,7 @@ final class Domains {
   private static boolean equalAlike(Type inner, Type outer) {
     Set<Type.Kind> integers = Set.of(Type.Kind.SMALLINT, Type.Kind.INTEGER, Type.Kind.BIGINT);
     return inner.kind() == outer.kind()
+        || Comparisons.foldsText(inner)
         || (integers.contains(inner.kind()) && integers.contains(outer.kind()));
   }
 
@@ -146,7 +146,7 @@ final class Domains {
         continue;
       }
       int first = keys.size();
-      for (Expression identity : identity(workspace, column)) {
+      for (Expression identity : workspace.resolver.identity(column)) {
         Field key = workspace.column(identity.type());
         positions.add(source.position(source.append(identity)));
         keys.add(key);
@@ -155,26 +155,5 @@ final class Domains {
       copies.values().put(column.index(), workspace.resolver.cast(keys.get(first), column.type()));
     }
     return new Rows(workspace, new Plan.Aggregate(source.plan, positions, List.of()), keys);
-  }
-
-  /** What tells a column's values apart. Equality is not enough: 1.0 equals 1.00. */
-  static List<Expression> identity(Workspace workspace, Field column) {
-    Type type = column.type();
-    if (type.kind() == Type.Kind.JSON) {
-      return List.of(workspace.resolver.cast(column, Type.TEXT));
-    }
-    workspace.resolver.requireEquality(type);
-    return hasSpellings(type)
-        ? List.of(column, workspace.resolver.cast(column, Type.TEXT))
-        : List.of(column);
-  }
-
-  private static boolean hasSpellings(Type type) {
-    return switch (type.kind()) {
-      case NUMERIC -> type.modifiers().isEmpty();
-      case REAL, DOUBLE, INTERVAL, JSONB -> true;
-      case ARRAY -> hasSpellings(requireNonNull(type.element()));
-      default -> false;
-    };
   }
 }

@@ -3,7 +3,7 @@ package io.freshet.sql.algebra;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.value.Type;
-import io.freshet.sql.function.Resolver;
+import io.freshet.sql.function.Typing;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
@@ -31,7 +31,7 @@ final class Lowering {
   }
 
   private final Rows rows;
-  private final Resolver resolver;
+  private final Typing resolver;
   private final boolean forBound;
   private final Map<Expression, Expression> attached = new HashMap<>();
 

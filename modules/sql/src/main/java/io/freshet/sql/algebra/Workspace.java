@@ -1,7 +1,7 @@
 package io.freshet.sql.algebra;
 
 import io.freshet.core.value.Type;
-import io.freshet.sql.function.Resolver;
+import io.freshet.sql.function.Typing;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.token.Place;
@@ -11,14 +11,14 @@ import java.util.Map;
 
 /** What the steps of one view's plan share. */
 public final class Workspace {
-  final Resolver resolver;
+  final Typing resolver;
   final Place place;
   final Subqueries subqueries = new Subqueries(this);
   private final Map<Integer, Rows> providers = new HashMap<>();
   private int columns;
 
   /** Takes the place of the view, for an error about its size. */
-  public Workspace(Resolver resolver, Place place) {
+  public Workspace(Typing resolver, Place place) {
     this.place = place;
     this.resolver = resolver;
   }

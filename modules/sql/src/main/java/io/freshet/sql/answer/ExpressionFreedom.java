@@ -1,12 +1,16 @@
 package io.freshet.sql.answer;
 
+import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
 import io.freshet.sql.answer.Likeness.Near;
 import io.freshet.sql.answer.Likeness.Shuffled;
+import io.freshet.sql.function.Functions;
+import io.freshet.sql.function.mysql.MysqlFunctions;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Literal;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +44,8 @@ final class ExpressionFreedom {
     }
     if (!(expression instanceof Call call)) {
       return Freedom.NONE;
+    } else if (MysqlFunctions.isOne(call)) {
+      return ofMysql(call, input);
     }
     Expression elements = bracketed(call);
     if (elements != null) {
@@ -61,6 +67,25 @@ final class ExpressionFreedom {
       case "greatest", "least" -> all.likeness() instanceof Shuffled ? unknown(all, all) : all;
       default -> ofFunction(call, arguments, all);
     };
+  }
+
+  /** Of MySQL's functions, those of numbers keep a likeness as their namesakes do. */
+  private static Freedom ofMysql(Call written, Shape input) {
+    Call call = Functions.asWritten(written);
+    List<Freedom> arguments = call.arguments().stream().map(each -> of(each, input)).toList();
+    Freedom all = Freedom.anyOf(arguments);
+    Type first = call.arguments().get(0).type();
+    if (all.likeness() instanceof Likeness.Same
+        || (call.name().equals("as") && collationName(first).equals(collationName(call.type())))) {
+      return all;
+    } else if (call.name().equals("cut")) {
+      return unknown(all, all);
+    }
+    return isOverNumbers(call) ? ofFunction(call, arguments, all) : unknown(Freedom.NONE, all);
+  }
+
+  private static Optional<String> collationName(Type type) {
+    return Optional.ofNullable(type.collation()).map(Collation::name);
   }
 
   private static Freedom ofCase(List<Freedom> arguments) {

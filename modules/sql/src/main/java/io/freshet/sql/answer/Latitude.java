@@ -26,7 +26,7 @@ public final class Latitude {
 
   /** What SQL leaves open in a program's answer. */
   public static Latitude of(Program program) {
-    Plan plan = program.plan();
+    Plan plan = program.runnable();
     List<Shape> shapes =
         Stream.of(true, false).map(pairing -> new Analysis(pairing).of(plan)).distinct().toList();
     return new Latitude(

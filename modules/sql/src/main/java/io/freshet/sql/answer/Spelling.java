@@ -2,7 +2,9 @@ package io.freshet.sql.answer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
+import io.freshet.sql.order.Comparisons;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Plan;
@@ -14,6 +16,9 @@ final class Spelling {
 
   /** Whether two values of a type can be equal without being the same. */
   static boolean varies(Type type) {
+    if (type.dialect() == Dialect.MYSQL) {
+      return isFloat(type) || Comparisons.foldsText(type);
+    }
     return switch (type.kind()) {
       case REAL, DOUBLE, INTERVAL, JSONB -> true;
       case NUMERIC, CHAR -> type.modifiers().isEmpty();

@@ -163,7 +163,7 @@ final class AggregateBinder {
 
   private Expression jsonValue(Expression value) {
     Expression typed = operations.typed(value);
-    operations.resolver.requireJson(typed.type());
+    operations.postgres().postgres.requireJson(typed.type());
     return typed;
   }
 

@@ -6,6 +6,7 @@ import io.freshet.sql.file.ViewDefinition;
 import io.freshet.sql.parse.Refusal;
 import io.freshet.sql.plan.Plan;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,10 +14,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns as the source describes them
  * @param plan null if there are refusals
+ * @param weights as a program holds them
  */
 public record BoundView(
     ViewDefinition definition,
     List<Column> columns,
     @Nullable Plan plan,
     List<Refusal> refusals,
-    List<Table> tables) {}
+    List<Table> tables,
+    Map<String, String> weights) {}

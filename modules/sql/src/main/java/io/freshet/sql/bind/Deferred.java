@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The aggregates, window functions and set-returning function of one SELECT. In an expression each
@@ -46,11 +47,28 @@ final class Deferred {
   /** The subqueries so far, so that one which is repeated in GROUP BY is known for the same. */
   final List<Map.Entry<SqlNode, Expression>> subqueries = new ArrayList<>();
 
+  /** Whether a step after GROUP BY may make the source store the groups' aggregates. */
+  boolean mayStoreGroups;
+
   Deferred(QueryBinder binder, Scope input, Rows rows, List<SqlNode> namedWindows) {
     this.binder = binder;
     this.input = input;
     this.rows = rows;
     this.namedWindows = namedWindows;
+  }
+
+  /** The block that a call belongs to, in a clause where it may have none. */
+  static Deferred require(@Nullable Deferred block, FunctionCall call) {
+    if (block == null) {
+      throw new Obstacle(
+          call.name() + "() belongs to another level of the query here",
+          "compute it in a subquery in FROM");
+    }
+    return block;
+  }
+
+  boolean hasWindows() {
+    return !windows.isEmpty();
   }
 
   Expression aggregate(AggregateUse use, SqlNode node) {

@@ -1,6 +1,5 @@
 package io.freshet.sql.bind;
 
-import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
 import io.freshet.sql.algebra.Obstacle;
 import io.freshet.sql.algebra.Ordering;
@@ -10,7 +9,6 @@ import io.freshet.sql.parse.ParsedQuery;
 import io.freshet.sql.parse.Refusal;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
-import io.freshet.sql.plan.Expression.Literal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -89,13 +87,13 @@ final class ExpressionBinder {
     }
     Form form = Form.of(node);
     if (form == null || form == Form.FUNCTION) {
-      return new FunctionBinder(this, deferred).bind(node);
+      return operations.function(this, deferred, node);
     }
     String label = Form.label(node);
     List<SqlNode> operands = Form.operands(node);
     return switch (form) {
       case NUMBER -> operations.number(label);
-      case STRING -> new Literal(label, Type.UNKNOWN);
+      case STRING -> operations.string(label);
       case BOOLEAN -> label.equals("true") ? Terms.TRUE : Terms.FALSE;
       case NULL -> Terms.nothing(Type.UNKNOWN);
       case OPERATOR -> operator(label, operands);
@@ -110,8 +108,8 @@ final class ExpressionBinder {
           Nodes.isQuery(operands.get(1))
               ? subquery(node)
               : comparer.quantified(label, form == Form.ANY, all(operands));
-      case CAST -> cast(operands.get(0), operations.type(label));
-      case COLLATE -> collate(bind(operands.get(0)), ParsedQuery.names(operands.get(1)));
+      case CAST -> cast(operands.get(0), operations.postgres().type(label));
+      case COLLATE -> operations.collate(bind(operands.get(0)), ParsedQuery.names(operands.get(1)));
       case CASE -> operations.call(Call.CASE, all(operands));
       case SIMPLE_CASE -> simpleCase(all(operands));
       case SUBSCRIPT -> operations.call("subscript", all(operands));
@@ -137,20 +135,14 @@ final class ExpressionBinder {
     if (!Form.ARRAY.matches(value) || type.element() == null) {
       return operations.cast(bind(value), type);
     }
-    return operations.resolver.array(
-        binder.refusals.each(
-            Form.operands(value), item -> Form.ARRAY.matches(item) ? cast(item, type) : bind(item)),
-        type);
-  }
-
-  private Expression collate(Expression value, List<String> path) {
-    String name = path.get(path.size() - 1);
-    Collation collation =
-        operations
-            .catalog
-            .collation(path.size() > 1 ? path.get(path.size() - 2) : null, name)
-            .orElseThrow(() -> new Obstacle("the collation " + name + " is unknown", null));
-    return operations.resolver.collate(value, collation);
+    return operations
+        .postgres()
+        .postgres
+        .array(
+            binder.refusals.each(
+                Form.operands(value),
+                item -> Form.ARRAY.matches(item) ? cast(item, type) : bind(item)),
+            type);
   }
 
   private Expression simpleCase(List<Expression> parts) {

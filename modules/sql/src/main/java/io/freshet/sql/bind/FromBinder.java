@@ -138,8 +138,10 @@ final class FromBinder {
   private static List<String> sharedNames(SqlJoin join, Namespace left, Namespace right) {
     if (join.isNatural()) {
       return left.columns().stream()
+          .filter(column -> !column.invisible())
           .map(Namespace.Binding::name)
-          .filter(name -> Namespace.find(right.columns(), name).isPresent())
+          .filter(
+              name -> Namespace.find(right.columns(), name).filter(c -> !c.invisible()).isPresent())
           .toList();
     }
     return join.getCondition() instanceof SqlNodeList using ? Nodes.names(using) : List.of();
@@ -161,6 +163,13 @@ final class FromBinder {
   /** The columns of USING come first, and only once. */
   private Namespace merge(JoinType type, List<String> shared, Namespace left, Namespace right) {
     List<Namespace.Binding> columns = new ArrayList<>();
+    if (binder.operations.has(Operations.Habit.USING_FIRST_TABLE) && !shared.isEmpty()) {
+      Namespace first = type == JoinType.RIGHT ? right : left;
+      Namespace both = first.plus(type == JoinType.RIGHT ? left : right);
+      first.columns().stream().filter(c -> shared.contains(c.name())).forEach(columns::add);
+      both.columns().stream().filter(c -> !shared.contains(c.name())).forEach(columns::add);
+      return new Namespace(both.ranges(), List.copyOf(columns));
+    }
     for (String name : shared) {
       List<Expression> written = pair(name, left, right);
       List<Expression> sides = binder.operations.unify(written);

@@ -16,7 +16,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
 
-/** Binds a call of any kind of function. */
+/** Binds a call of any kind of function of PostgreSQL's. */
 final class FunctionBinder {
   private static final Map<String, Type> CLOCKS =
       Map.of(
@@ -40,12 +40,12 @@ final class FunctionBinder {
           "timeofday");
 
   private final ExpressionBinder expressions;
-  private final Operations operations;
+  private final PostgresOperations operations;
   private final @Nullable Deferred deferred;
 
   FunctionBinder(ExpressionBinder expressions, @Nullable Deferred deferred) {
     this.expressions = expressions;
-    this.operations = expressions.binder.operations;
+    this.operations = expressions.binder.operations.postgres();
     this.deferred = deferred;
   }
 
@@ -56,14 +56,19 @@ final class FunctionBinder {
   Expression bind(SqlNode node) {
     if (node.getKind() == SqlKind.OVER) {
       FunctionCall call = new FunctionCall(((SqlCall) node).operand(0));
-      Deferred block = block(call);
+      Deferred block = Deferred.require(deferred, call);
       WindowBinder windows = new WindowBinder(operations, expressions, block.namedWindows);
-      return block.window(windows.bind(call, ((SqlCall) node).operand(1)), node);
+      SqlNode over = ((SqlCall) node).operand(1);
+      return block.window(
+          AggregateBinder.isAggregate(call.name())
+              ? windows.aggregate(new AggregateBinder(operations, expressions).bind(call), over)
+              : windows.bind(call, over),
+          node);
     }
     FunctionCall call = new FunctionCall(node);
     String name = call.name();
     if (AggregateBinder.isAggregate(name)) {
-      Deferred block = block(call);
+      Deferred block = Deferred.require(deferred, call);
       ExpressionBinder input = new ExpressionBinder(expressions.binder, block.input, null);
       AggregateBinder aggregates = new AggregateBinder(operations, input);
       AggregateUse rowsAsText = aggregates.jsonRows(call);
@@ -88,27 +93,19 @@ final class FunctionBinder {
       Expression today = operations.cast(Terms.CLOCK, Type.DATE);
       return operations.call(name, List.of(today, arguments.get(0)));
     } else if (name.equals("grouping")) {
-      return block(call).groupingLevel(arguments, node);
+      return Deferred.require(deferred, call).groupingLevel(arguments, node);
     } else if (Functions.returnsSet(name)) {
-      Operations.SetCall set = operations.setCall(call, arguments);
+      PostgresOperations.SetCall set = operations.setCall(call, arguments);
       if (set.types().size() > 1) {
         throw new Obstacle(name + "() gives rows as values here", "move it to FROM");
       }
-      return block(call).setCall(name, set.arguments(), set.types().get(0), node);
+      return Deferred.require(deferred, call)
+          .setCall(name, set.arguments(), set.types().get(0), node);
     }
     boolean rowIsJson =
         name.equals("row_to_json")
             && arguments.size() == 1
             && arguments.get(0).type().kind() == Type.Kind.JSON;
     return rowIsJson ? arguments.get(0) : operations.call(name, arguments);
-  }
-
-  private Deferred block(FunctionCall call) {
-    if (deferred == null) {
-      throw new Obstacle(
-          call.name() + "() belongs to another level of the query here",
-          "compute it in a subquery in FROM");
-    }
-    return deferred;
   }
 }

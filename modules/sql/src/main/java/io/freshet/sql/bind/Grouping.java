@@ -196,7 +196,11 @@ final class Grouping {
     List<Query> branches = new ArrayList<>();
     for (Set<Field> set : sets) {
       Rows groups = rows.copy();
-      Steps.aggregate(groups, allKeys.stream().filter(set::contains).toList(), calls, results);
+      List<Field> own = allKeys.stream().filter(set::contains).toList();
+      if (own.isEmpty() && binder.operations.has(Operations.Habit.NO_TOTAL_OF_NOTHING)) {
+        own = List.of(groups.compute(Terms.TRUE));
+      }
+      Steps.aggregate(groups, own, calls, results);
       List<Expression> values = new ArrayList<>();
       allKeys.forEach(key -> values.add(set.contains(key) ? key : Terms.nothing(key.type())));
       values.addAll(results);

@@ -21,8 +21,16 @@ import org.jspecify.annotations.Nullable;
 record Namespace(List<Range> ranges, List<Binding> columns) {
   static final Namespace EMPTY = new Namespace(List.of(), List.of());
 
-  /** A column. Its value is null if the source's log does not carry it. */
-  record Binding(String name, @Nullable Expression value) {
+  /**
+   * A column. Its value is null if the source's log does not carry it.
+   *
+   * @param invisible whether a star and NATURAL JOIN pass it over
+   */
+  record Binding(String name, @Nullable Expression value, boolean invisible) {
+    Binding(String name, @Nullable Expression value) {
+      this(name, value, false);
+    }
+
     Expression require() {
       if (value == null) {
         throw new Obstacle(
@@ -87,7 +95,11 @@ record Namespace(List<Range> ranges, List<Binding> columns) {
 
   private static List<Binding> map(List<Binding> columns, UnaryOperator<Expression> change) {
     return columns.stream()
-        .map(c -> c.value() == null ? c : new Binding(c.name(), change.apply(c.value())))
+        .map(
+            c ->
+                c.value() == null
+                    ? c
+                    : new Binding(c.name(), change.apply(c.value()), c.invisible()))
         .toList();
   }
 }

@@ -6,6 +6,8 @@ import io.freshet.sql.algebra.Rows;
 import io.freshet.sql.algebra.Steps;
 import io.freshet.sql.algebra.Terms;
 import io.freshet.sql.algebra.Workspace;
+import io.freshet.sql.bind.Operations.Habit;
+import io.freshet.sql.bind.Operations.Handover;
 import io.freshet.sql.parse.ParsedQuery;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Field;
@@ -40,9 +42,9 @@ final class QueryBinder {
 
   private final ParsedQuery parsed;
 
-  QueryBinder(ViewBinder view, ParsedQuery parsed, List<BoundView> earlier) {
+  QueryBinder(ViewBinder view, Operations operations, ParsedQuery parsed, List<BoundView> earlier) {
     this.view = view;
-    this.operations = view.operations;
+    this.operations = operations;
     this.workspace = view.workspace;
     this.refusals = view.refusals;
     this.parsed = parsed;
@@ -50,7 +52,12 @@ final class QueryBinder {
   }
 
   Result statement() {
-    return query(parsed.root(), Scope.EMPTY);
+    return asTable(query(parsed.root(), Scope.EMPTY));
+  }
+
+  private Result asTable(Result result) {
+    Handover where = result.stored() ? Handover.STORED : Handover.PERHAPS_STORED;
+    return result.map(value -> operations.handOver(value, where));
   }
 
   boolean isOutermost(SqlSelect select) {
@@ -67,7 +74,9 @@ final class QueryBinder {
    * The place to blame if a bound expression cannot be computed, for which the clock is the cause.
    */
   Place blame(SqlNode node) {
-    return place(Nodes.find(node, FunctionBinder::isClock).orElse(node));
+    return place(
+        Nodes.find(node, part -> FunctionBinder.isClock(part) || MysqlFunctionBinder.isClock(part))
+            .orElse(node));
   }
 
   <T> T at(SqlNode node, Supplier<T> work) {
@@ -100,7 +109,9 @@ final class QueryBinder {
   }
 
   private Result dispatch(SqlNode node, Scope scope, List<SqlNode> tail) {
-    if (node instanceof SqlOrderBy ordered) {
+    if (node instanceof SqlOrderBy && !tail.isEmpty() && operations.has(Habit.NESTED_LIMITS)) {
+      return ordered(untyped(node, scope, List.of()), scope, tail);
+    } else if (node instanceof SqlOrderBy ordered) {
       // Parentheses between a query and its ORDER BY or LIMIT change nothing in PostgreSQL.
       return untyped(ordered.query, scope, Terms.concat(ordered.orderList, tail));
     } else if (node instanceof SqlWith with) {
@@ -131,7 +142,7 @@ final class QueryBinder {
 
   /** A query that is read as a table. */
   Result table(SqlNode node, Scope scope) {
-    Result result = query(node, scope);
+    Result result = asTable(query(node, scope));
     return result.with(at(node, result.query()::settled));
   }
 
@@ -151,7 +162,8 @@ final class QueryBinder {
     return new Result(
         Refusals.at(() -> blame(values), () -> Steps.values(workspace, types, lines)),
         IntStream.rangeClosed(1, types.size()).mapToObj(i -> "column" + i).toList(),
-        Collections.nCopies(types.size(), place(values)));
+        Collections.nCopies(types.size(), place(values)),
+        true);
   }
 
   /** A chain of set operations nests to the left, but is taken as a list: it can be long. */
@@ -187,8 +199,7 @@ final class QueryBinder {
     List<Expression> rightValues = new ArrayList<>();
     List<Field> results = new ArrayList<>();
     for (int i = 0; i < left.values().size(); i++) {
-      List<Expression> pair =
-          operations.unify(List.of(left.values().get(i), right.values().get(i)));
+      List<Expression> pair = operations.unifySides(left.values().get(i), right.values().get(i));
       int index = i;
       leftValues.add(
           Refusals.at(() -> left.places().get(index), () -> left.rows().compute(pair.get(0))));

@@ -79,6 +79,7 @@ final class RangeBinder {
     for (BoundView earlier : binder.earlier) {
       if (earlier.definition().isNamed(schema, name)) {
         view.tables.addAll(earlier.tables());
+        view.operations.weights().putAll(earlier.weights());
         Plan plan = earlier.plan();
         if (plan == null) {
           throw new Obstacle("it reads the view " + name + ", which is not fast", null);
@@ -95,7 +96,7 @@ final class RangeBinder {
 
   private List<Namespace.Binding> relation(Rows unit, Relation relation) {
     if (relation instanceof Table table) {
-      return new TableBinder(view).read(unit, table, only);
+      return binder.operations.columns(table, new TableBinder(view).read(unit, table, only));
     } else if (relation instanceof Relation.PlainView plain) {
       return read(unit, plan(plain), plain.columns());
     }
@@ -118,8 +119,12 @@ final class RangeBinder {
               reference,
               what,
               () -> {
-                ParsedQuery query = new ParsedQuery(new Lexer(what, plain.query()).statement());
-                return view.finish(new QueryBinder(view, query, List.of()).statement(), reference);
+                Operations operations = view.operations.forPlainView(plain.name());
+                ParsedQuery query =
+                    operations.parse(
+                        Lexer.of(view.catalog.dialect(), what, plain.query()).statement());
+                return view.finish(
+                    new QueryBinder(view, operations, query, List.of()).statement(), reference);
               });
       view.plainViews.put(plain.name(), plan);
     }
@@ -138,7 +143,8 @@ final class RangeBinder {
     Expression number = Terms.integer(1, Type.BIGINT);
     if (Form.FUNCTION.matches(node) && Functions.returnsSet(name)) {
       FunctionCall call = new FunctionCall(node);
-      Operations.SetCall set = binder.operations.setCall(call, expressions.all(call.arguments()));
+      PostgresOperations.SetCall set =
+          binder.operations.postgres().setCall(call, expressions.all(call.arguments()));
       List<Field> results = set.types().stream().map(view.workspace::column).toList();
       // A function that reads no column is computed once, and not for each row beside it.
       boolean alone = !outer && set.arguments().stream().noneMatch(rows::feeds);
@@ -166,15 +172,20 @@ final class RangeBinder {
   }
 
   private Namespace names(@Nullable String schema, String name, List<Namespace.Binding> columns) {
-    List<Namespace.Binding> renamed = new ArrayList<>(columns);
+    Operations operations = binder.operations;
+    List<Namespace.Binding> renamed = new ArrayList<>();
+    columns.forEach(
+        c ->
+            renamed.add(
+                new Namespace.Binding(operations.columnName(c.name()), c.value(), c.invisible())));
     for (int i = 0; i < columnAliases.size(); i++) {
       renamed.set(i, new Namespace.Binding(columnAliases.get(i), columns.get(i).value()));
     }
     boolean scalar = isFunction() && columns.size() == 1;
     Namespace.Range range =
         new Namespace.Range(
-            alias == null ? schema : null,
-            alias == null ? name : alias,
+            alias == null && schema != null ? operations.rangeName(schema) : null,
+            alias == null ? operations.rangeName(name) : alias,
             renamed,
             scalar,
             Terms.TRUE);

@@ -2,6 +2,7 @@ package io.freshet.sql.bind;
 
 import io.freshet.sql.algebra.Obstacle;
 import io.freshet.sql.algebra.Rows;
+import io.freshet.sql.algebra.Terms;
 import io.freshet.sql.plan.Expression;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,13 @@ record Scope(
   /** This level after GROUP BY. */
   Scope grouped(List<Rows> rows, UnaryOperator<Expression> asKeys) {
     return new Scope(outer, names, commonTables, rows, asKeys);
+  }
+
+  /** This level with further names for its values, which come before its columns or after them. */
+  Scope naming(List<Namespace.Binding> before, List<Namespace.Binding> after) {
+    List<Namespace.Binding> columns = Terms.concat(Terms.concat(before, names.columns()), after);
+    return new Scope(
+        outer, new Namespace(names.ranges(), columns), commonTables, providers, grouping);
   }
 
   /** Whether a query at this level can be correlated. */

@@ -9,6 +9,8 @@ import io.freshet.sql.algebra.Query;
 import io.freshet.sql.algebra.Rows;
 import io.freshet.sql.algebra.Steps;
 import io.freshet.sql.algebra.Terms;
+import io.freshet.sql.bind.Operations.Habit;
+import io.freshet.sql.bind.Operations.Handover;
 import io.freshet.sql.parse.Form;
 import io.freshet.sql.parse.ParsedQuery;
 import io.freshet.sql.plan.Expression;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
@@ -76,20 +79,36 @@ final class SelectBlock {
     SqlNodeList groupBy = select.getGroup();
     if (groupBy != null) {
       grouping.bindKeys(groupBy, this::groupKey);
+      deferred.mayStoreGroups =
+          select.isDistinct()
+              || clauses.stream().anyMatch(Form.SORT::matches)
+              || Nodes.find(select.getSelectList(), node -> node.getKind() == SqlKind.OVER)
+                  .isPresent();
     }
-    ExpressionBinder expressions = new ExpressionBinder(binder, grouping.scope(scope), deferred);
+    Scope grouped = grouping.scope(scope);
+    ExpressionBinder expressions = new ExpressionBinder(binder, grouped, deferred);
+    List<String> names = items.stream().map(item -> item.name).toList();
+    boolean namesItems = binder.operations.has(Habit.NAMES_OF_ITEMS);
+    List<Namespace.Binding> named =
+        namesItems ? Namespace.bindings(names, values(expressions)) : List.of();
     SqlNode havingNode = select.getHaving();
     List<Expression> having = new ArrayList<>();
     if (havingNode != null) {
-      binder.refusals.attempt(() -> having.add(expressions.condition(havingNode)));
+      Scope seen =
+          grouped.naming(namesItems ? Terms.concat(groupedColumns(), named) : named, List.of());
+      binder.refusals.attempt(
+          () -> having.add(new ExpressionBinder(binder, seen, deferred).condition(havingNode)));
     }
-    List<String> names = items.stream().map(item -> item.name).toList();
     List<Expression> values = values(expressions);
-    Function<SqlNode, Expression> sortValue = expressions.outputOrValue(names, values);
+    Function<SqlNode, Expression> sortValue =
+        new ExpressionBinder(binder, grouped.naming(List.of(), named), deferred)
+            .outputOrValue(names, values);
     Tail tail = new Tail(binder, clauses, expressions, sortValue);
     List<Expression> partition = binder.refusals.each(distinctOn, sortValue);
 
-    if (groupBy != null || havingNode != null || deferred.hasAggregates()) {
+    boolean groups =
+        groupBy != null || (havingNode != null && !namesItems) || deferred.hasAggregates();
+    if (groups) {
       List<Expression> read = new ArrayList<>(Terms.concat(values, having));
       read.addAll(partition);
       read.addAll(deferred.laterOperands());
@@ -113,7 +132,20 @@ final class SelectBlock {
       keepFirst(partition.stream().map(grouping::rewrite).toList(), order, expanded);
     }
     tail.apply(rows, order);
-    return new Result(query, names, items.stream().map(item -> binder.blame(item.node)).toList());
+    return new Result(
+        query,
+        names,
+        items.stream().map(item -> binder.blame(item.node)).toList(),
+        groups || tail.limits() || deferred.hasWindows());
+  }
+
+  /** The columns that GROUP BY names, which HAVING prefers to an item of the same name. */
+  private List<Namespace.Binding> groupedColumns() {
+    return Objects.<List<SqlNode>>requireNonNullElse(select.getGroup(), List.of()).stream()
+        .flatMap(key -> Form.ROLLUP.matches(key) ? Form.operands(key).stream() : Stream.of(key))
+        .filter(SqlIdentifier.class::isInstance)
+        .map(key -> new Namespace.Binding(ParsedQuery.name(key), groupKey(key)))
+        .toList();
   }
 
   private List<Expression> values(ExpressionBinder expressions) {
@@ -155,12 +187,14 @@ final class SelectBlock {
           path.size() == 1
               ? scope.names().columns()
               : scope.range(path.subList(0, path.size() - 1));
-      columns.forEach(column -> items.add(new Item(column.name(), node, column.require())));
+      columns.stream()
+          .filter(column -> !column.invisible())
+          .forEach(column -> items.add(new Item(column.name(), node, column.require())));
     } else if (node.getKind() == SqlKind.AS) {
       SqlCall alias = (SqlCall) node;
       items.add(new Item(ParsedQuery.name(alias.operand(1)), alias.operand(0), null));
     } else if (!Form.NO_COLUMNS.matches(node)) {
-      items.add(new Item(Nodes.columnName(node), node, null));
+      items.add(new Item(binder.operations.itemName(node), node, null));
     }
     return node;
   }
@@ -169,8 +203,10 @@ final class SelectBlock {
   private Expression groupKey(SqlNode node) {
     ExpressionBinder expressions = new ExpressionBinder(binder, scope, deferred);
     String name = Nodes.simpleName(node);
+    long columns = scope.names().columns().stream().filter(c -> c.name().equals(name)).count();
+    // A name that two tables have is an error, unless the select list may say which is meant.
     int index =
-        name == null || Namespace.find(scope.names().columns(), name).isPresent()
+        name == null || columns == 1
             ? Nodes.ordinal(node)
             : items.stream().map(item -> item.name).toList().indexOf(name);
     return index >= 0 ? items.get(index).value(expressions) : expressions.bind(node);
@@ -180,7 +216,12 @@ final class SelectBlock {
     List<Expression> columns = new ArrayList<>();
     for (Item item : items) {
       Expression value = values.get(columns.size());
-      binder.applying(item.node, () -> columns.add(rows.compute(binder.operations.typed(value))));
+      Operations operations = binder.operations;
+      binder.applying(
+          item.node,
+          () ->
+              columns.add(
+                  rows.compute(operations.handOver(operations.typed(value), Handover.STORED))));
     }
     return columns;
   }

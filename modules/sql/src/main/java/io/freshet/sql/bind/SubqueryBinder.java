@@ -8,6 +8,7 @@ import io.freshet.sql.algebra.Rows;
 import io.freshet.sql.algebra.Steps;
 import io.freshet.sql.algebra.Subqueries;
 import io.freshet.sql.algebra.Terms;
+import io.freshet.sql.bind.Operations.Handover;
 import io.freshet.sql.parse.Form;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Expression;
@@ -19,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOrderBy;
 
 /** Binds a subquery that is part of an expression. */
 final class SubqueryBinder {
@@ -37,7 +39,16 @@ final class SubqueryBinder {
   Expression bind(SqlNode node) {
     List<SqlNode> operands = Form.operands(node);
     expressions.scope.providers().forEach(binder.workspace::offer);
-    Query query = binder.query(operands.get(operands.size() - 1), expressions.scope).query();
+    SqlNode inner = operands.get(operands.size() - 1);
+    Handover where =
+        Form.SCALAR_QUERY.matches(node) && !(inner instanceof SqlOrderBy)
+            ? Handover.SUBQUERY
+            : Handover.PERHAPS_STORED;
+    Query query =
+        binder
+            .query(inner, expressions.scope)
+            .map(value -> binder.operations.handOver(value, where))
+            .query();
     return switch (requireNonNull(Form.of(node))) {
       case EXISTS -> subqueries.exists(query.rows());
       case SCALAR_QUERY -> subqueries.scalar(query);

@@ -5,6 +5,7 @@ import io.freshet.core.catalog.Relation;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.value.Collation;
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
 import io.freshet.sql.algebra.Obstacle;
 import io.freshet.sql.algebra.Query;
@@ -107,7 +108,9 @@ final class TableBinder {
     for (Table.Computed generated : table.computed()) {
       String text = generated.expression();
       Column column = generated.column();
-      if (generated.stored() == stored && text != null) {
+      if (generated.stored() == stored
+          && text != null
+          && view.catalog.dialect() == Dialect.POSTGRESQL) {
         view.refusals
             .unlessRefused(() -> value(rows, column, text, scope))
             .ifPresent(value -> columns.add(new Namespace.Binding(column.name(), value)));
@@ -118,8 +121,10 @@ final class TableBinder {
 
   private Expression value(Rows rows, Column column, String text, Scope scope) {
     ParsedQuery query =
-        new ParsedQuery(new Lexer("the column " + column.name(), "SELECT " + text).statement());
-    QueryBinder binder = new QueryBinder(view, query, List.of());
+        ParsedQuery.ofPostgres(
+            Lexer.of(Dialect.POSTGRESQL, "the column " + column.name(), "SELECT " + text)
+                .statement());
+    QueryBinder binder = new QueryBinder(view, view.operations, query, List.of());
     SqlNode node = ((SqlSelect) query.root()).getSelectList().get(0);
     Type type = column.type();
     return binder.at(

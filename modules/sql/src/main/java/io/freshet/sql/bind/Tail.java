@@ -58,6 +58,10 @@ final class Tail {
     return count == null ? ifNull : count;
   }
 
+  boolean limits() {
+    return limiting != null;
+  }
+
   List<Ordering> order() {
     return order;
   }

@@ -15,6 +15,7 @@ import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.token.Limits;
 import io.freshet.sql.token.Place;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -60,12 +61,14 @@ public final class ViewBinder {
    */
   public static BoundView bind(
       Operations operations, ViewDefinition view, List<Column> columns, List<BoundView> earlier) {
-    ViewBinder binder = new ViewBinder(operations, view.place());
+    ViewBinder binder = new ViewBinder(operations.forView(), view.place());
     Plan plan = null;
     try {
-      Result result = new QueryBinder(binder, new ParsedQuery(view.query()), earlier).statement();
+      binder.operations.requireSettings(view.query());
+      ParsedQuery query = binder.operations.parse(view.query());
+      Result result = new QueryBinder(binder, binder.operations, query, earlier).statement();
       if (binder.refusals.all().isEmpty()) {
-        binder.requireTypes(result, columns, view.place());
+        result = binder.inTypes(result, columns, view.place());
       }
       plan = binder.finish(result, view.place());
     } catch (Refusal refusal) {
@@ -73,7 +76,12 @@ public final class ViewBinder {
     }
     List<Refusal> refusals = binder.refusals.all();
     return new BoundView(
-        view, columns, refusals.isEmpty() ? plan : null, refusals, List.copyOf(binder.tables));
+        view,
+        columns,
+        refusals.isEmpty() ? plan : null,
+        refusals,
+        List.copyOf(binder.tables),
+        Map.copyOf(binder.operations.weights()));
   }
 
   /** The plan of a query that stands alone. */
@@ -91,15 +99,19 @@ public final class ViewBinder {
   }
 
   /** The last guard against a reading of the query that is not the source's. */
-  private void requireTypes(Result result, List<Column> columns, Place place) {
+  private Result inTypes(Result result, List<Column> columns, Place place) {
     if (result.values().size() != columns.size()) {
       throw new Refusal(
           place, "Freshet finds other columns in the query than the source does", null);
     }
+    List<Expression> values = new ArrayList<>(result.values());
     for (int i = 0; i < columns.size(); i++) {
-      Type ours = result.values().get(i).type();
+      Type ours = values.get(i).type();
       Column theirs = columns.get(i);
-      if (!sameType(ours, theirs.type())) {
+      Expression shown = operations.shown(values.get(i), theirs.type());
+      if (shown != null) {
+        values.set(i, shown);
+      } else {
         refusals.add(
             new Refusal(
                 result.places().get(i),
@@ -108,14 +120,7 @@ public final class ViewBinder {
                 "cast the operands to the type that you mean"));
       }
     }
-  }
-
-  private static boolean sameType(Type ours, Type theirs) {
-    if (ours.element() != null && theirs.element() != null) {
-      return sameType(ours.element(), theirs.element());
-    }
-    boolean named = ours.kind() == Type.Kind.ENUM || ours.kind() == Type.Kind.OPAQUE;
-    return ours.kind() == theirs.kind() && (!named || ours.name().equals(theirs.name()));
+    return result.with(new Query(result.rows(), List.copyOf(values)));
   }
 
   /** Binds a query inside another. CTEs and views nest without any parentheses to show for it. */

@@ -37,18 +37,36 @@ final class WindowBinder {
     this.namedWindows = namedWindows;
   }
 
-  WindowUse bind(FunctionCall call, SqlNode over) {
+  WindowUse aggregate(AggregateUse aggregate, SqlNode over) {
+    return use(Kind.AGGREGATE, List.of(), aggregate, aggregate.type(), over);
+  }
+
+  private WindowUse use(
+      Kind kind,
+      List<Expression> arguments,
+      @Nullable AggregateUse aggregate,
+      Type type,
+      SqlNode over) {
     SqlWindow definition = over instanceof SqlWindow inline ? inline : named(over);
     WindowUse.Window window = window(definition);
     SqlNode written =
         definition.getOrderList().stream().filter(Form.FRAME::matches).findFirst().orElse(null);
     RangeFrame range = written == null ? null : range(written, window);
     Frame frame = written == null || range != null ? Frame.DEFAULT : frame(written);
-    if (AggregateBinder.isAggregate(call.name())) {
-      AggregateUse aggregate = new AggregateBinder(operations, expressions).bind(call);
-      return new WindowUse(
-          Kind.AGGREGATE, List.of(), aggregate, window, frame, range, aggregate.type());
+    if (aggregate != null) {
+      return new WindowUse(kind, arguments, aggregate, window, frame, range, type);
     }
+    boolean framed = kind == Kind.FIRST_VALUE || kind == Kind.LAST_VALUE || kind == Kind.NTH_VALUE;
+    if (framed && range != null) {
+      throw new Obstacle(
+          kind.name().toLowerCase(Locale.ROOT) + "() over a RANGE with a distance is not supported",
+          "use ROWS or GROUPS");
+    }
+    return new WindowUse(kind, arguments, null, window, framed ? frame : Frame.DEFAULT, null, type);
+  }
+
+  /** A function that is no aggregate. */
+  WindowUse bind(FunctionCall call, SqlNode over) {
     Kind kind =
         Arrays.stream(Kind.values())
             .filter(
@@ -67,19 +85,9 @@ final class WindowBinder {
     if (arguments.size() > number) {
       arguments.set(number, operations.cast(arguments.get(number), Type.INTEGER));
     }
-    arguments.replaceAll(operations::typed);
-    Type type =
-        switch (kind) {
-          case ROW_NUMBER, RANK, DENSE_RANK -> Type.BIGINT;
-          case PERCENT_RANK, CUME_DIST -> Type.DOUBLE;
-          default -> Operations.withoutModifiers(arguments.get(0).type());
-        };
-    boolean framed = kind == Kind.FIRST_VALUE || kind == Kind.LAST_VALUE || kind == Kind.NTH_VALUE;
-    if (framed && range != null) {
-      throw new Obstacle(
-          call.name() + "() over a RANGE with a distance is not supported", "use ROWS or GROUPS");
-    }
-    return new WindowUse(kind, arguments, null, window, framed ? frame : Frame.DEFAULT, null, type);
+    arguments.replaceAll(
+        argument -> operations.handOver(operations.typed(argument), Operations.Handover.PICKED));
+    return use(kind, arguments, null, operations.windowType(kind, arguments), over);
   }
 
   private SqlWindow named(SqlNode name) {
@@ -138,10 +146,11 @@ final class WindowBinder {
     if (Form.operands(bound).isEmpty()) {
       return Form.label(bound).equals("row") ? new RangeFrame.Distance(operator, null) : null;
     }
-    Type type = RangeFrame.distanceType(order.value().type());
+
     Literal amount =
         operations.constant(
-            operations.cast(expressions.bind(Form.operand(bound, 0)), type), DISTANCE);
+            operations.distance(expressions.bind(Form.operand(bound, 0)), order.value().type()),
+            DISTANCE);
     if (amount.text() == null || !amount.text().matches("\\d[^-]*(e-\\d+)?")) {
       throw new Obstacle(DISTANCE + " is NULL, negative or infinite", null);
     }

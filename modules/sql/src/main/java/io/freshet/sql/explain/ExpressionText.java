@@ -45,7 +45,7 @@ final class ExpressionText {
     } else if (expression instanceof Literal literal) {
       return literal(literal);
     }
-    Call call = Functions.withoutVersion((Call) expression);
+    Call call = Functions.asWritten((Call) expression);
     List<Expression> arguments = call.arguments();
     if (call.name().equals(Call.IS_NOT_DISTINCT)
         && arguments.get(1).equals(new Literal("t", Type.BOOLEAN))) {
@@ -63,6 +63,7 @@ final class ExpressionText {
       case Call.IN ->
           operand(arguments.get(0)) + " IN (" + list(arguments.subList(1, arguments.size())) + ")";
       case Call.CASE -> choice(arguments);
+      case "as", "settle" -> of(arguments.get(0));
       default -> call.name() + "(" + list(arguments) + ")";
     };
   }

@@ -134,6 +134,6 @@ final class Clauses {
     }
     expect(tokens, "group");
     Token name = tokens.at("default") ? tokens.take() : Syntax.name(tokens);
-    return new Stated<>(name.text(), name.place());
+    return new Stated<>(name.is("default") ? name.word() : name.text(), name.place());
   }
 }

@@ -2,6 +2,7 @@ package io.freshet.sql.file;
 
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.core.value.Dialect;
 import io.freshet.sql.token.Token;
 import io.freshet.sql.token.Tokens;
 import java.util.ArrayList;
@@ -112,7 +113,8 @@ public record Outline(
     boolean see(Tokens tokens, boolean tableHere) {
       Token token = tokens.peek();
       Token before = tokens.peek(-1);
-      if (before.is(".") || before.is("as")) {
+      // After FOR, the words of a clause are those of an index hint.
+      if (before.is(".") || before.is("as") || (before.is("for") && isMysql(token))) {
         return false;
       } else if (token.is("with") && (before.is("(") || before.kind() == Token.Kind.END)) {
         inWith = true;
@@ -131,12 +133,15 @@ public record Outline(
             before.is("distinct") && (tokens.peek(-2).is("is") || tokens.peek(-2).is("not"));
         tableNext = selects && !inFrom && !compares;
         inFrom |= tableNext;
-      } else if (token.isAny(AFTER_FROM)) {
+      } else if (token.isAny(AFTER_FROM) && !token.isName()) {
         inFrom = false;
       } else {
         tableNext =
-            (inFrom && (token.is(",") || token.is("join")))
-                || (tableHere && (token.is("only") || token.is("lateral")));
+            (inFrom
+                    && (token.is(",")
+                        || token.is("join")
+                        || (isMysql(token) && token.is("straight_join"))))
+                || (tableHere && !token.isName() && (token.is("only") || token.is("lateral")));
         return tableNext || (tableHere && tokens.at("rows", "from"));
       }
       return true;
@@ -146,9 +151,15 @@ public record Outline(
       return tokens.peek(ahead + 1).is("as") || tokens.peek(ahead + 1).is("(");
     }
 
+    private static boolean isMysql(Token token) {
+      return token.dialect() == Dialect.MYSQL;
+    }
+
     boolean writes(Tokens tokens) {
       Token before = tokens.peek(-1);
-      if (tokens.at("for")) {
+      if (isMysql(tokens.peek()) && (tokens.at("into") || tokens.at("lock", "in"))) {
+        return !before.is(".");
+      } else if (tokens.at("for")) {
         return selects && !before.is("as") && tokens.peek(1).isAny(LOCKS);
       }
       boolean afterCommonTables =

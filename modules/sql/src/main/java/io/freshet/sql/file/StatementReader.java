@@ -9,6 +9,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
+import io.freshet.core.value.Dialect;
 import io.freshet.sql.token.Lexer;
 import io.freshet.sql.token.Limits;
 import io.freshet.sql.token.Place;
@@ -34,9 +35,9 @@ final class StatementReader {
   private final Lexer lexer;
   private final List<ViewDefinition> views = new ArrayList<>();
 
-  StatementReader(String fileName, String text) {
+  StatementReader(String fileName, String text, Dialect dialect) {
     this.start = new Place(fileName, text, 0);
-    this.lexer = new Lexer(fileName, text);
+    this.lexer = Lexer.of(dialect, fileName, text);
   }
 
   ViewsFile file() {
@@ -144,14 +145,13 @@ final class StatementReader {
     Outline outline = Outline.of(query);
     Token write = outline.write();
     if (write != null) {
+      boolean locks = write.is("for") || write.is("lock");
       throw write
           .place()
           .error(
               ErrorCode.BAD_QUERY,
-              "a view's query cannot " + (write.is("for") ? "lock" : "change") + " rows",
-              write.is("for")
-                  ? "Remove the locking clause."
-                  : "Use only SELECT in it and in WITH.");
+              "a view's query cannot " + (locks ? "lock" : "change") + " rows",
+              locks ? "Remove the locking clause." : "Use only SELECT in it and in WITH.");
     }
     return new ViewDefinition(
         name,

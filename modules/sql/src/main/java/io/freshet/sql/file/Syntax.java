@@ -2,6 +2,7 @@ package io.freshet.sql.file;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.sql.token.Keywords;
 import io.freshet.sql.token.Place;
 import io.freshet.sql.token.Token;
 import io.freshet.sql.token.Tokens;
@@ -22,7 +23,7 @@ final class Syntax {
       throw error(
           token.place(),
           "syntax error: expected a name, but found the keyword " + token,
-          "Write a name there; a keyword can be one in double quotes.");
+          "Write a name there; a keyword can be one in " + Keywords.quotes(token.dialect()) + ".");
     } else if (!token.isName()) {
       throw expected("a name", token);
     }

@@ -2,6 +2,7 @@ package io.freshet.sql.file;
 
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
+import io.freshet.core.value.Dialect;
 import io.freshet.sql.token.Place;
 import io.freshet.sql.token.Token;
 import java.util.List;
@@ -34,6 +35,10 @@ public record ViewDefinition(
     return name.name().equals(table)
         && Objects.requireNonNullElse(name.schema(), "public")
             .equals(Objects.requireNonNullElse(schema, "public"));
+  }
+
+  public Dialect dialect() {
+    return query.get(0).dialect();
   }
 
   ViewDefinition withIndex(ViewTable.Index index) {

@@ -53,24 +53,24 @@ public record ViewsFile(List<ViewDefinition> views, List<String> notices) {
     return checked(path.toString(), decode(path.toString(), bytes));
   }
 
-  /** Reads the text of a file; errors name the file as given here. */
+  /** As {@link #parse(String, String, Dialect)}, in PostgreSQL's dialect. */
   public static ViewsFile parse(String fileName, String text) {
-    return new StatementReader(fileName, checked(fileName, text)).file();
+    return parse(fileName, text, Dialect.POSTGRESQL);
   }
 
-  /** As {@link #parse(String, String)}, which takes PostgreSQL's dialect. */
+  /** Reads the text of a file; errors name the file as given here. */
   public static ViewsFile parse(String fileName, String text, Dialect dialect) {
-    return parse(fileName, text);
+    return new StatementReader(fileName, checked(fileName, text), dialect).file();
   }
 
-  /** As {@link #ofQuery(String)}, which takes PostgreSQL's dialect. */
-  public static ViewsFile ofQuery(String sql, Dialect dialect) {
-    return ofQuery(sql);
+  /** As {@link #ofQuery(String, Dialect)}, in PostgreSQL's dialect. */
+  public static ViewsFile ofQuery(String sql) {
+    return ofQuery(sql, Dialect.POSTGRESQL);
   }
 
   /** A file of one view, named {@code query}. */
-  public static ViewsFile ofQuery(String sql) {
-    return new StatementReader("query", checked("query", sql)).loneQuery();
+  public static ViewsFile ofQuery(String sql, Dialect dialect) {
+    return new StatementReader("query", checked("query", sql), dialect).loneQuery();
   }
 
   /**

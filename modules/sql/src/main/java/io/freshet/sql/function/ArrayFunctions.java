@@ -249,7 +249,7 @@ final class ArrayFunctions {
   }
 
   private static Evaluator join(Site site) {
-    Function<Object, String> output = Casts.output(Types.scalar(site.type(0)), site.dialect());
+    Function<Object, String> output = Casts.output(Types.scalar(site.type(0)), site.traits());
     return row -> {
       List<@Nullable Object> all = site.values(row);
       if (!(all.get(0) instanceof ArrayValue array) || !(all.get(1) instanceof String separator)) {

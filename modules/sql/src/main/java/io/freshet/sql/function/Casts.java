@@ -46,9 +46,9 @@ final class Casts {
   }
 
   /** Converts values that are not NULL, and applies the target's modifiers. */
-  static Site.Unary<Object> converter(Type from, Type to, Dialect dialect) {
+  static Site.Unary<Object> converter(Type from, Type to, SourceTraits traits) {
     if (from.element() != null && to.element() != null) {
-      Site.Unary<Object> element = converter(from.element(), to.element(), dialect);
+      Site.Unary<Object> element = converter(from.element(), to.element(), traits);
       return value -> {
         ArrayValue array = (ArrayValue) value;
         List<@Nullable Object> elements = new ArrayList<>(array.elements().size());
@@ -57,7 +57,7 @@ final class Casts {
       };
     }
     Site.Unary<Object> conversion =
-        Types.same(from, to) ? value -> value : between(from, to, dialect);
+        Types.same(from, to) ? value -> value : between(from, to, traits);
     if (to.equals(Types.withoutModifiers(to)) || from.sql().equals(to.sql())) {
       return conversion;
     }
@@ -69,14 +69,14 @@ final class Casts {
   }
 
   /** Writes values as their type's output function does. */
-  static Function<Object, String> output(Type type, Dialect dialect) {
+  static Function<Object, String> output(Type type, SourceTraits traits) {
     return switch (type.kind()) {
       case TIMESTAMPTZ -> {
-        Zone zone = dialect.zone();
+        Zone zone = traits.zone();
         yield value -> DateTimeText.instant((Long) value, zone.offsetAt((Long) value));
       }
       case ARRAY -> {
-        Function<Object, String> element = output(Types.scalar(type), dialect);
+        Function<Object, String> element = output(Types.scalar(type), traits);
         yield value -> ArrayText.format((ArrayValue) value, Types.scalar(type), element);
       }
       case OPAQUE -> throw new NotFastException("the text of type " + type.name(), null);
@@ -85,20 +85,20 @@ final class Casts {
   }
 
   /** Writes values as a cast to text does. */
-  static Function<Object, String> toText(Type type, Dialect dialect) {
+  static Function<Object, String> toText(Type type, SourceTraits traits) {
     return switch (type.kind()) {
       case BOOLEAN -> Object::toString;
       case CHAR -> value -> Comparisons.unpadded((String) value);
-      default -> output(type, dialect);
+      default -> output(type, traits);
     };
   }
 
-  private static Site.Unary<Object> between(Type from, Type to, Dialect dialect) {
+  private static Site.Unary<Object> between(Type from, Type to, SourceTraits traits) {
     if (Types.isString(to)) {
-      return toText(from, dialect)::apply;
+      return toText(from, traits)::apply;
     }
     if (Types.isString(from)) {
-      Function<String, Object> input = input(from, to, dialect);
+      Function<String, Object> input = input(from, to, traits);
       return value -> input.apply((String) value);
     }
     if (Types.category(from) == Types.Category.NUMBER
@@ -106,12 +106,12 @@ final class Casts {
       return NumberCasts.between(from, to)::apply;
     }
     if (Types.hasDay(from) && Types.category(to) == Types.Category.MOMENT) {
-      Site.Unary<Long> conversion = Timestamps.conversion(from, to, dialect);
+      Site.Unary<Long> conversion = Timestamps.conversion(from, to, traits);
       return value -> conversion.apply((Long) value);
     }
     if (from.kind() == Kind.JSONB
         && (to.kind() == Kind.BOOLEAN || Types.category(to) == Types.Category.NUMBER)) {
-      return jsonbScalar(to, dialect);
+      return jsonbScalar(to, traits);
     }
     return switch (from.kind() + " " + to.kind()) {
       case "BOOLEAN INTEGER" -> value -> (Boolean) value ? 1L : 0L;
@@ -124,19 +124,19 @@ final class Casts {
     };
   }
 
-  private static Function<String, Object> input(Type from, Type to, Dialect dialect) {
+  private static Function<String, Object> input(Type from, Type to, SourceTraits traits) {
     return switch (to.kind()) {
       case SMALLINT, INTEGER, BIGINT, NUMERIC ->
-          dialect.since(16)
+          traits.since(16)
               ? text -> NumberCasts.parseSince16(text, to)
               : text -> ValueText.parse(text, to);
       case BOOLEAN, REAL, DOUBLE, BYTES, DATE, TIME, TIMESTAMP -> text -> ValueText.parse(text, to);
       case TIMESTAMPTZ -> {
-        Zone zone = dialect.zone();
+        Zone zone = traits.zone();
         yield text -> DateTimeReader.instant(text, zone::toInstant);
       }
       case INTERVAL -> {
-        boolean infinities = dialect.since(17);
+        boolean infinities = traits.since(17);
         yield text -> {
           Interval quantity = Quantities.parse(text);
           Interval interval = quantity != null ? quantity : (Interval) ValueText.parse(text, to);
@@ -175,9 +175,9 @@ final class Casts {
     return uuid.insert(20, '-').insert(16, '-').insert(12, '-').insert(8, '-').toString();
   }
 
-  private static Site.Unary<Object> jsonbScalar(Type to, Dialect dialect) {
+  private static Site.Unary<Object> jsonbScalar(Type to, SourceTraits traits) {
     boolean truth = to.kind() == Kind.BOOLEAN;
-    boolean nullIsNull = dialect.since(18);
+    boolean nullIsNull = traits.since(18);
     UnaryOperator<Object> narrow = truth ? value -> value : NumberCasts.between(Type.NUMERIC, to);
     return value -> {
       JsonText.Kind kind = JsonText.kind((String) value);

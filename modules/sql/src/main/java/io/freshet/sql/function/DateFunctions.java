@@ -75,7 +75,7 @@ final class DateFunctions {
     table.bound(
         "-(" + type + ", " + type + "): interval",
         site -> {
-          boolean infinities = site.dialect().since(17);
+          boolean infinities = site.traits().since(17);
           return site.binary((Long a, Long b) -> Timestamps.minus(a, b, infinities));
         });
     table.bound("age(" + type + ", " + type + "): interval", DateFunctions::age);
@@ -85,7 +85,7 @@ final class DateFunctions {
   private static Evaluator shift(Site site) {
     boolean back = site.name().equals("-");
     boolean date = site.type(0).kind() == Type.Kind.DATE;
-    Zone zone = site.type(0).kind() == Type.Kind.TIMESTAMPTZ ? site.dialect().zone() : null;
+    Zone zone = site.type(0).kind() == Type.Kind.TIMESTAMPTZ ? site.traits().zone() : null;
     return site.binary(
         (Long value, Interval span) ->
             Timestamps.plus(
@@ -109,8 +109,8 @@ final class DateFunctions {
   }
 
   private static Evaluator age(Site site) {
-    Zone zone = site.type(0).kind() == Type.Kind.TIMESTAMPTZ ? site.dialect().zone() : Zone.UTC;
-    boolean infinities = site.dialect().since(17);
+    Zone zone = site.type(0).kind() == Type.Kind.TIMESTAMPTZ ? site.traits().zone() : Zone.UTC;
+    boolean infinities = site.traits().since(17);
     return site.binary(
         (Long a, Long b) -> {
           if (isInfinite(a) || isInfinite(b)) {
@@ -148,7 +148,7 @@ final class DateFunctions {
         "interval",
         "float8",
         site -> {
-          boolean infinities = site.dialect().since(17);
+          boolean infinities = site.traits().since(17);
           return site.binary(
               (Interval span, Double factor) -> {
                 if (factor.isInfinite() && !infinities) {
@@ -174,13 +174,13 @@ final class DateFunctions {
     table.bound(
         "timezone(text, timestamptz): timestamp",
         site -> {
-          Zone zone = site.dialect().zone(site.constant(0, "time zone"));
+          Zone zone = site.traits().zone(site.constant(0, "time zone"));
           return site.binary((String name, Long instant) -> Timestamps.toLocal(instant, zone));
         });
     table.bound(
         "timezone(text, timestamp): timestamptz",
         site -> {
-          Zone zone = site.dialect().zone(site.constant(0, "time zone"));
+          Zone zone = site.traits().zone(site.constant(0, "time zone"));
           return site.binary((String name, Long local) -> Timestamps.toInstant(local, zone));
         });
     table.binary(
@@ -212,7 +212,7 @@ final class DateFunctions {
     table.bound("make_timestamp" + fields + "timestamp", site -> makeTimestamp(site, Zone.UTC));
     table.bound(
         "make_timestamptz" + fields + "timestamptz",
-        site -> makeTimestamp(site, site.dialect().zone()));
+        site -> makeTimestamp(site, site.traits().zone()));
     List<String> parts = List.of("int", "int", "int", "int", "int", "int", "float8");
     for (int count = 1; count <= parts.size(); count++) {
       table.bound(

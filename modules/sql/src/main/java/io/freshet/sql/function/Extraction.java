@@ -54,7 +54,7 @@ final class Extraction {
   private static Evaluator ofTimestamp(Site site) {
     boolean zoned = site.type(1).kind() == Type.Kind.TIMESTAMPTZ;
     Extraction field = new Extraction(site, unit -> zoned || unit != DatePart.TIMEZONE);
-    Zone zone = zoned && field.unit != DatePart.EPOCH ? site.dialect().zone() : Zone.UTC;
+    Zone zone = zoned && field.unit != DatePart.EPOCH ? site.traits().zone() : Zone.UTC;
     return site.binary((String unit, Long value) -> field.timestamp(value, zone.offsetAt(value)));
   }
 

@@ -1,6 +1,8 @@
 package io.freshet.sql.function;
 
 import io.freshet.core.value.Type;
+import io.freshet.sql.function.mysql.MysqlFunctions;
+import io.freshet.sql.order.Comparisons;
 import io.freshet.sql.plan.Expression;
 import java.util.List;
 import java.util.Set;
@@ -41,9 +43,14 @@ public final class Functions {
     return TABLE.overloads(name).stream().anyMatch(each -> TABLE.entry(each).set() != null);
   }
 
-  /** The call without the mark of the source's version, which only its evaluation needs. */
-  public static Expression.Call withoutVersion(Expression.Call call) {
-    return new Expression.Call(Linker.plainName(call), call.arguments(), call.type());
+  /** The call without the marks of the source's dialect and version, and without its tables. */
+  public static Expression.Call asWritten(Expression.Call call) {
+    return new Expression.Call(
+        MysqlFunctions.isOne(call) ? MysqlFunctions.plainName(call) : Linker.plainName(call),
+        call.arguments().stream()
+            .filter(argument -> !argument.type().equals(MysqlFunctions.TABLE_OF_CHARACTERS))
+            .toList(),
+        call.type());
   }
 
   /** False only if the expression has a value for every row, so it may be evaluated early. */
@@ -51,13 +58,23 @@ public final class Functions {
     if (!(expression instanceof Expression.Call call)) {
       return false;
     }
-    if (isConstant(call)) {
+    if (isConstant(call) && !readsFoldedText(call)) {
       return !(new Linker("UTC").link(call) instanceof Site.Constant);
     }
     return !isTotal(call) || call.arguments().stream().anyMatch(Functions::canFail);
   }
 
+  /** Such text can be compared only once the program has given it its weights. */
+  private static boolean readsFoldedText(Expression expression) {
+    return Comparisons.foldsText(expression.type())
+        || (expression instanceof Expression.Call call
+            && call.arguments().stream().anyMatch(Functions::readsFoldedText));
+  }
+
   private static boolean isTotal(Expression.Call call) {
+    if (MysqlFunctions.isOne(call)) {
+      return MysqlFunctions.isTotal(call);
+    }
     String name = Linker.plainName(call);
     List<Type> types = Types.of(call.arguments());
     return SpecialForms.isTotal(name, types, call.type())

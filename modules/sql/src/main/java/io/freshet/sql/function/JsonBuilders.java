@@ -57,13 +57,13 @@ final class JsonBuilders {
   }
 
   private static Evaluator convert(Site site) {
-    return site.unary(Jsons.writer(site.type(0), isBinary(site), site.dialect())::apply);
+    return site.unary(Jsons.writer(site.type(0), isBinary(site), site.traits())::apply);
   }
 
   private static Function<Row, List<String>> documents(Site site) {
     List<Function<@Nullable Object, String>> writers =
         site.types().stream()
-            .map(type -> Jsons.writer(type, isBinary(site), site.dialect()))
+            .map(type -> Jsons.writer(type, isBinary(site), site.traits()))
             .toList();
     return row -> {
       List<String> documents = new ArrayList<>(writers.size());
@@ -85,7 +85,7 @@ final class JsonBuilders {
     List<Function<@Nullable Object, String>> writers = new ArrayList<>();
     for (int i = 0; i < site.size(); i++) {
       // A key is spelled as json spells it, even in jsonb.
-      writers.add(Jsons.writer(site.type(i), isBinary(site) && i % 2 == 1, site.dialect()));
+      writers.add(Jsons.writer(site.type(i), isBinary(site) && i % 2 == 1, site.traits()));
     }
     return row -> {
       List<@Nullable Object> all = site.values(row);

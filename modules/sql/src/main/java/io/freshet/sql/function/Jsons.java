@@ -80,22 +80,21 @@ public final class Jsons {
   }
 
   /** Writes values of a type as {@code to_jsonb} does if binary, and else as {@code to_json}. */
-  static Function<@Nullable Object, String> writer(Type type, boolean binary, Dialect dialect) {
+  static Function<@Nullable Object, String> writer(Type type, boolean binary, SourceTraits traits) {
     Function<Object, String> writer =
         switch (type.kind()) {
           case BOOLEAN, SMALLINT, INTEGER, BIGINT, JSONB -> Object::toString;
           case NUMERIC, REAL, DOUBLE -> value -> number(ValueText.format(value, type), binary);
           case JSON -> value -> binary ? JsonText.canonical((String) value) : (String) value;
-          case TIMESTAMP, TIMESTAMPTZ -> Casts.output(type, dialect).andThen(Jsons::timestamp);
+          case TIMESTAMP, TIMESTAMPTZ -> Casts.output(type, traits).andThen(Jsons::timestamp);
           case ARRAY -> {
-            Function<@Nullable Object, String> element =
-                writer(Types.scalar(type), binary, dialect);
+            Function<@Nullable Object, String> element = writer(Types.scalar(type), binary, traits);
             yield value -> {
               ArrayValue array = (ArrayValue) value;
               return nested(array.dimensions(), array.elements().iterator(), element, binary);
             };
           }
-          default -> Casts.output(type, dialect).andThen(JsonText::quote);
+          default -> Casts.output(type, traits).andThen(JsonText::quote);
         };
     return value -> value == null ? "null" : writer.apply(value);
   }

@@ -10,6 +10,7 @@ import io.freshet.core.value.Type;
 import io.freshet.sql.expression.EvaluationException;
 import io.freshet.sql.expression.Evaluator;
 import io.freshet.sql.expression.SetEvaluator;
+import io.freshet.sql.function.mysql.MysqlFunctions;
 import io.freshet.sql.plan.Expression;
 import java.time.DateTimeException;
 import java.util.ArrayList;
@@ -32,16 +33,16 @@ public final class Linker {
   private static final Pattern VERSIONED = Pattern.compile("(.+)" + VERSION_MARK + "([0-9]+)");
   private static final int NEWEST = Integer.MAX_VALUE;
 
-  private final IntFunction<Dialect> dialects;
+  private final IntFunction<SourceTraits> traits;
 
   public Linker(String timeZone) {
     // A zone that we do not know is no obstacle until an expression needs it.
     Supplier<Zone> zone = Suppliers.memoize(() -> Zone.ofSetting(timeZone));
-    this.dialects = version -> new Dialect.Trusted(zone, version);
+    this.traits = version -> new SourceTraits.Trusted(zone, version);
   }
 
   Linker(Probes probes) {
-    this.dialects = version -> probes;
+    this.traits = version -> probes;
   }
 
   public Evaluator link(Expression expression) {
@@ -55,18 +56,17 @@ public final class Linker {
     List<Type> types = Types.of(arguments);
     List<Evaluator> evaluators = arguments.stream().map(this::link).toList();
     FunctionTable.SetBinding binding = requireNonNull(Functions.entry(function, types).set());
-    return binding.bind(
-        new Site(function, types, evaluators, Type.UNKNOWN, dialects.apply(NEWEST)));
+    return binding.bind(new Site(function, types, evaluators, Type.UNKNOWN, traits.apply(NEWEST)));
   }
 
   /** A value as a cast to text would print it. */
   public String text(Object value, Type type) {
-    return Casts.toText(type, dialects.apply(NEWEST)).apply(value);
+    return Casts.toText(type, traits.apply(NEWEST)).apply(value);
   }
 
   /** Writes values of a type as {@code to_json} or {@code to_jsonb} does. */
   public Function<@Nullable Object, String> json(Type type, boolean binary) {
-    return Jsons.writer(type, binary, dialects.apply(NEWEST));
+    return Jsons.writer(type, binary, traits.apply(NEWEST));
   }
 
   /** The name of a call without its version. */
@@ -77,13 +77,16 @@ public final class Linker {
 
   /** Binds a call whose arguments have been linked. */
   Evaluator bind(Expression.Call call, List<Evaluator> arguments) {
+    if (MysqlFunctions.isOne(call)) {
+      return MysqlFunctions.bind(call, arguments);
+    }
     String name = plainName(call);
     int version =
         name.equals(call.name())
             ? NEWEST
             : Integer.parseInt(call.name().substring(name.length() + 1));
     Site site =
-        new Site(name, Types.of(call.arguments()), arguments, call.type(), dialects.apply(version));
+        new Site(name, Types.of(call.arguments()), arguments, call.type(), traits.apply(version));
     Evaluator special = SpecialForms.bind(site);
     return special != null
         ? special

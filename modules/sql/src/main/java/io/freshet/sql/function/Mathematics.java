@@ -45,7 +45,7 @@ final class Mathematics {
     table.bound(
         "power pow ^(numeric, numeric): numeric",
         site -> {
-          boolean since16 = site.dialect().since(16);
+          boolean since16 = site.traits().since(16);
           return site.binary((x, y) -> Transcendentals.power(x, y, since16));
         });
     table.bound("width_bucket(numeric, numeric, numeric, int): int", Mathematics::bucket);
@@ -80,12 +80,11 @@ final class Mathematics {
         .total()
         .bound(
             "atan2(float8, float8): float8",
-            site ->
-                site.<Double, Double>binary(site.dialect().mathematics("atan2")::applyAsDouble));
+            site -> site.<Double, Double>binary(site.traits().mathematics("atan2")::applyAsDouble));
     table.bound(
         "power pow ^(float8, float8): float8",
         site -> {
-          DoubleBinaryOperator power = site.dialect().mathematics("power");
+          DoubleBinaryOperator power = site.traits().mathematics("power");
           return site.binary(
               (Double x, Double y) -> {
                 checkPower(x, y, Math.floor(y) == y);
@@ -98,7 +97,7 @@ final class Mathematics {
   /** The check takes the argument and the library's result. */
   private static FunctionTable.Binding library(String name, Site.Binary<Double, Double> check) {
     return site -> {
-      DoubleBinaryOperator function = site.dialect().mathematics(name);
+      DoubleBinaryOperator function = site.traits().mathematics(name);
       return site.unary((Double x) -> check.apply(x, function.applyAsDouble(x, 0)));
     };
   }
@@ -128,8 +127,8 @@ final class Mathematics {
 
   private static Evaluator bucket(Site site) {
     boolean numeric = site.type(0).kind() == Type.Kind.NUMERIC;
-    boolean since16 = site.dialect().since(16);
-    boolean exact = numeric && site.dialect().since(18);
+    boolean since16 = site.traits().since(16);
+    boolean exact = numeric && site.traits().since(18);
     Comparator<Object> order = Comparisons.of(site.type(0));
     return site.strict(
         all -> {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the source whether it computes as this host does, once for each question. */
-final class Probes implements Dialect {
+final class Probes implements SourceTraits {
   private static final String USE_C = "add COLLATE \"C\"";
 
   private static final int SAMPLES = 50_000;

@@ -1,5 +1,7 @@
 package io.freshet.sql.function;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.core.catalog.Catalog;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
@@ -50,7 +52,7 @@ import java.util.Map;
  * <p>The caller checks with {@code Catalog.hasUserRoutine} that a name means the built-in function.
  * The result may be a call of another name than was asked for, or no call at all.
  */
-public final class Resolver {
+public final class Resolver implements Typing {
   private static final Map<String, Type> FUNCTION_CASTS =
       Map.of(
           "date", Type.DATE,
@@ -78,6 +80,7 @@ public final class Resolver {
   }
 
   /** A function, an operator or a special form. */
+  @Override
   public Expression call(String name, List<Expression> arguments) {
     if (arguments.isEmpty()) {
       return name.equals(SpecialForms.ARRAY)
@@ -128,6 +131,7 @@ public final class Resolver {
   /**
    * An explicit cast. Text keeps its collation, unless the type has one that is not the default.
    */
+  @Override
   public Expression cast(Expression value, Type type) {
     Collation own = Types.scalar(type).collation();
     return coercions.convert(
@@ -152,6 +156,7 @@ public final class Resolver {
   }
 
   /** {@code value COLLATE collation}. */
+  @Override
   public Expression collate(Expression value, Collation collation) {
     Expression text = known(value);
     if (!Types.isString(Types.scalar(text.type()))) {
@@ -161,6 +166,7 @@ public final class Resolver {
   }
 
   /** The expressions in their common type, as UNION and CASE find it. Lone literals become text. */
+  @Override
   public List<Expression> unify(List<Expression> expressions) {
     List<Type> types = Types.of(expressions);
     Type common =
@@ -185,11 +191,13 @@ public final class Resolver {
   }
 
   /** Refuses a type that we cannot sort as the source does. */
+  @Override
   public void requireOrder(Type type) {
     probes.order(type);
   }
 
   /** The value as a sort key. Strings within jsonb follow the database's collation. */
+  @Override
   public Expression sortable(Expression value) {
     Expression key =
         value.type().kind() == Type.Kind.JSONB
@@ -204,8 +212,28 @@ public final class Resolver {
   }
 
   /** Refuses a type whose values we cannot group or join as the source does. */
+  @Override
   public void requireEquality(Type type) {
     Probes.requireEquality(type);
+  }
+
+  @Override
+  public List<Expression> identity(Expression column) {
+    Type type = column.type();
+    if (type.kind() == Type.Kind.JSON) {
+      return List.of(cast(column, Type.TEXT));
+    }
+    requireEquality(type);
+    return hasSpellings(type) ? List.of(column, cast(column, Type.TEXT)) : List.of(column);
+  }
+
+  private static boolean hasSpellings(Type type) {
+    return switch (type.kind()) {
+      case NUMERIC -> type.modifiers().isEmpty();
+      case REAL, DOUBLE, INTERVAL, JSONB -> true;
+      case ARRAY -> hasSpellings(requireNonNull(type.element()));
+      default -> false;
+    };
   }
 
   /** Refuses a type whose values we cannot write as JSON as the source does. */

@@ -26,7 +26,7 @@ final class Series {
     }
     String moments = "generate_series(%1$s, %1$s, interval): setof %1$s";
     table.set(moments.formatted("timestamp"), site -> moments(site, Zone.UTC));
-    table.set(moments.formatted("timestamptz"), site -> moments(site, site.dialect().zone()));
+    table.set(moments.formatted("timestamptz"), site -> moments(site, site.traits().zone()));
   }
 
   private static SetEvaluator numbers(Site site) {

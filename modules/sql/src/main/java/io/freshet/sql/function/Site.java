@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type the type of the result
  */
-record Site(String name, List<Type> types, List<Evaluator> arguments, Type type, Dialect dialect) {
+record Site(
+    String name, List<Type> types, List<Evaluator> arguments, Type type, SourceTraits traits) {
   /** A body for one argument that is not NULL. */
   @FunctionalInterface
   interface Unary<A> {
@@ -60,12 +61,12 @@ record Site(String name, List<Type> types, List<Evaluator> arguments, Type type,
   /** The same call with its two arguments the other way round. */
   Site swapped() {
     return new Site(
-        name, List.of(type(1), type(0)), List.of(argument(1), argument(0)), type, dialect);
+        name, List.of(type(1), type(0)), List.of(argument(1), argument(0)), type, traits);
   }
 
   /** The letters of the first argument's collation. */
   Letters letters() {
-    return dialect.letters(Objects.requireNonNullElse(type(0).collation(), Collation.C));
+    return traits.letters(Objects.requireNonNullElse(type(0).collation(), Collation.C));
   }
 
   /** The same call, once it is known that its collation calls only identical text equal. */

@@ -92,7 +92,7 @@ final class SpecialForms {
       case Call.COALESCE -> coalesce(site);
       case NULLIF -> nullIf(site);
       case Call.IN -> in(site);
-      case Call.CAST -> site.unary(Casts.converter(site.type(0), site.type(), site.dialect()));
+      case Call.CAST -> site.unary(Casts.converter(site.type(0), site.type(), site.traits()));
       case Call.RAISE ->
           row -> {
             throw new EvaluationException(String.valueOf(site.argument(0).evaluate(row)));
@@ -103,9 +103,9 @@ final class SpecialForms {
       case "<=" -> ordered(site, order -> order <= 0);
       case ">" -> ordered(site, order -> order > 0);
       case ">=" -> ordered(site, order -> order >= 0);
-      case "greatest" -> extreme(site, site.dialect().order(site.type()));
-      case "least" -> extreme(site, site.dialect().order(site.type()).reversed());
-      case WIDEN -> site.unary(Timestamps.widening(site.type(0), site.type(), site.dialect()));
+      case "greatest" -> extreme(site, site.traits().order(site.type()));
+      case "least" -> extreme(site, site.traits().order(site.type()).reversed());
+      case WIDEN -> site.unary(Timestamps.widening(site.type(0), site.type(), site.traits()));
       case COLLATE -> site.argument(0);
       case ARRAY -> ArrayForms.constructor(site);
       case SUBSCRIPT -> site.strict(ArrayForms::subscript);
@@ -120,7 +120,7 @@ final class SpecialForms {
   }
 
   private static Evaluator ordered(Site site, IntPredicate wanted) {
-    Comparator<Object> order = site.dialect().order(site.type(0));
+    Comparator<Object> order = site.traits().order(site.type(0));
     return site.binary((a, b) -> wanted.test(order.compare(a, b)));
   }
 
@@ -182,10 +182,10 @@ final class SpecialForms {
     BiPredicate<Object, Object> equal = equality(compared);
     Site.Unary<Object> widen;
     if (Types.hasDay(own) && !Types.same(own, compared)) {
-      Site.Unary<Long> widening = Timestamps.widening(own, compared, site.dialect());
+      Site.Unary<Long> widening = Timestamps.widening(own, compared, site.traits());
       widen = value -> widening.apply((Long) value);
     } else {
-      widen = Casts.converter(own, compared, site.dialect());
+      widen = Casts.converter(own, compared, site.traits());
     }
     return row -> {
       Object value = site.argument(0).evaluate(row);
@@ -248,7 +248,7 @@ final class SpecialForms {
             List.of(site.type(0), Types.scalar(site.type(1))),
             List.of(row -> row.get(0), row -> row.get(1)),
             Type.BOOLEAN,
-            site.dialect());
+            site.traits());
     Evaluator special = bind(pair);
     Evaluator test =
         special != null

@@ -44,8 +44,8 @@ final class TextFunctions {
           .bound(
               "||(" + types + "): text",
               site -> {
-                Function<Object, String> left = Casts.toText(site.type(0), site.dialect());
-                Function<Object, String> right = Casts.toText(site.type(1), site.dialect());
+                Function<Object, String> left = Casts.toText(site.type(0), site.traits());
+                Function<Object, String> right = Casts.toText(site.type(1), site.traits());
                 return site.binary((a, b) -> left.apply(a).concat(right.apply(b)));
               });
     }
@@ -74,7 +74,7 @@ final class TextFunctions {
 
   private static Function<Row, List<@Nullable String>> texts(Site site) {
     List<Function<Object, String>> outputs =
-        site.types().stream().map(type -> Casts.output(type, site.dialect())).toList();
+        site.types().stream().map(type -> Casts.output(type, site.traits())).toList();
     return row -> {
       List<@Nullable String> texts = new ArrayList<>(outputs.size());
       for (Object value : site.values(row)) {

@@ -45,7 +45,7 @@ final class TimestampFormat {
     table.total().bound("to_char(timestamp, text): text", site -> bind(site, Zone.UTC));
     table
         .total()
-        .bound("to_char(timestamptz, text): text", site -> bind(site, site.dialect().zone()));
+        .bound("to_char(timestamptz, text): text", site -> bind(site, site.traits().zone()));
     table.refused("to_char(interval, text): text");
   }
 

@@ -57,7 +57,7 @@ final class TimestampParsing {
         "to_timestamp(text, text): timestamptz",
         site -> {
           TimestampParsing parsing = new TimestampParsing(site);
-          Zone zone = site.dialect().zone();
+          Zone zone = site.traits().zone();
           return site.unary((String text) -> zone.toInstant(parsing.read(text)));
         });
   }

@@ -47,9 +47,9 @@ final class Timestamps {
   }
 
   /** A cast from a date or a timestamp to another of those, or to a time. */
-  static Site.Unary<Long> conversion(Type from, Type to, Dialect dialect) {
+  static Site.Unary<Long> conversion(Type from, Type to, SourceTraits traits) {
     if (to.kind() == Kind.TIMESTAMPTZ) {
-      Zone zone = dialect.zone();
+      Zone zone = traits.zone();
       return from.kind() == Kind.DATE
           ? days -> toInstant(ofDate(days), zone)
           : local -> toInstant(local, zone);
@@ -60,7 +60,7 @@ final class Timestamps {
       }
       return Timestamps::ofDate;
     }
-    Zone zone = from.kind() == Kind.TIMESTAMPTZ ? dialect.zone() : Zone.UTC;
+    Zone zone = from.kind() == Kind.TIMESTAMPTZ ? traits.zone() : Zone.UTC;
     return switch (to.kind()) {
       case DATE -> value -> isInfinite(value) ? value : Math.floorDiv(zone.toLocal(value), DAY);
       case TIME ->
@@ -73,8 +73,8 @@ final class Timestamps {
    * As a cast to a wider type, but for comparing: a value beyond the wider type's range does not
    * fail, and stands between the finite values and the infinities.
    */
-  static Site.Unary<Long> widening(Type from, Type to, Dialect dialect) {
-    Zone zone = to.kind() == Kind.TIMESTAMPTZ ? dialect.zone() : Zone.UTC;
+  static Site.Unary<Long> widening(Type from, Type to, SourceTraits traits) {
+    Zone zone = to.kind() == Kind.TIMESTAMPTZ ? traits.zone() : Zone.UTC;
     boolean date = from.kind() == Kind.DATE;
     return value -> {
       if (isInfinite(value)) {

@@ -16,10 +16,10 @@ final class Truncation {
     table.bound("date_trunc(text, timestamp): timestamp", site -> timestamp(site, Zone.UTC));
     table.bound(
         "date_trunc(text, timestamptz): timestamptz",
-        site -> timestamp(site, site.dialect().zone()));
+        site -> timestamp(site, site.traits().zone()));
     table.bound(
         "date_trunc(text, timestamptz, text): timestamptz",
-        site -> timestamp(site, site.dialect().zone(site.constant(2, "time zone"))));
+        site -> timestamp(site, site.traits().zone(site.constant(2, "time zone"))));
     table.total().bound("date_trunc(text, interval): interval", Truncation::interval);
     table.ternary("date_bin(interval, timestamp, timestamp): timestamp", Truncation::bin);
     table.ternary("date_bin(interval, timestamptz, timestamptz): timestamptz", Truncation::bin);

@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A time zone, over timestamps that are finite. */
-record Zone(ZoneRules rules) {
+public record Zone(ZoneRules rules) {
   static final Zone UTC = new Zone(ZoneOffset.UTC.getRules());
 
   private static final long UNIX_SECONDS = DateTimes.UNIX_DAYS * 86_400;
@@ -77,7 +77,7 @@ record Zone(ZoneRules rules) {
     return offsetAtUnixSecond(Math.floorDiv(instant, DateTimes.SECOND) + UNIX_SECONDS);
   }
 
-  int offsetAtUnixSecond(long second) {
+  public int offsetAtUnixSecond(long second) {
     return rules.getOffset(Instant.ofEpochSecond(second)).getTotalSeconds();
   }
 
@@ -99,7 +99,7 @@ record Zone(ZoneRules rules) {
   }
 
   /** Unix times since 1970 at which other rules would show: around each change, and monthly. */
-  List<Long> telltaleSeconds() {
+  public List<Long> telltaleSeconds() {
     List<Long> seconds = new ArrayList<>();
     for (long second = 0; second < END_OF_PROBE.getEpochSecond(); second += 30 * 86_400) {
       seconds.add(second);

@@ -7,6 +7,7 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.ViewName;
+import io.freshet.core.value.Dialect;
 import io.freshet.sql.file.Outline;
 import io.freshet.sql.file.TableReference;
 import io.freshet.sql.token.Lexer;
@@ -123,7 +124,7 @@ final class Relocation {
   }
 
   private static List<Token> tokens(MaterializedView view, String sql) {
-    return new Lexer(view.name().toString(), sql).statement();
+    return Lexer.of(Dialect.POSTGRESQL, view.name().toString(), sql).statement();
   }
 
   private static String quote(TableName name) {
@@ -132,7 +133,8 @@ final class Relocation {
 
   private static String quote(String name) {
     boolean plain =
-        name.matches("[a-z_][a-z0-9_]*") && new Lexer(name, name).statement().get(0).isName();
+        name.matches("[a-z_][a-z0-9_]*")
+            && Lexer.of(Dialect.POSTGRESQL, name, name).statement().get(0).isName();
     return plain ? name : '"' + name.replace("\"", "\"\"") + '"';
   }
 }

@@ -2,6 +2,7 @@ package io.freshet.sql.optimize;
 
 import static io.freshet.sql.optimize.Expressions.isCall;
 
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
 import io.freshet.sql.order.Comparisons;
 import io.freshet.sql.plan.Expression;
@@ -44,8 +45,14 @@ record Equality(Expression left, Expression right, boolean nullSafe) {
     return !fields.isEmpty() && fields.stream().allMatch(input);
   }
 
-  /** Modifiers and deterministic collations do not change which values are equal. */
+  /**
+   * Modifiers and deterministic collations do not change which values are equal. MySQL's resolver
+   * leaves operands in different types only where those compare alike.
+   */
   static boolean alike(Type left, Type right) {
+    if (left.dialect() == Dialect.MYSQL || right.dialect() == Dialect.MYSQL) {
+      return true;
+    }
     return left.kind() == right.kind()
         && left.name().equals(right.name())
         && Comparisons.hasEquality(left)

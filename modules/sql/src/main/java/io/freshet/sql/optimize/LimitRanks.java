@@ -1,7 +1,6 @@
 package io.freshet.sql.optimize;
 
 import com.google.common.math.LongMath;
-import io.freshet.core.value.Type;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
@@ -109,7 +108,7 @@ final class LimitRanks {
       operator = MIRRORED.getOrDefault(operator, "");
     }
     if (!Set.of("<", "<=", "=", Call.IN).contains(operator)
-        || !arguments.remove(0).equals(new Field(column, Type.BIGINT))) {
+        || !(arguments.remove(0) instanceof Field rank && rank.index() == column)) {
       return Long.MAX_VALUE;
     }
     long most = 0;

@@ -1,6 +1,7 @@
 package io.freshet.sql.optimize;
 
 import io.freshet.core.value.Type;
+import io.freshet.sql.order.Comparisons;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
@@ -98,7 +99,8 @@ final class PushFilters {
     Type type = expression.type();
     return expression instanceof Literal
         || switch (type.kind()) {
-          case NUMERIC, CHAR -> !type.modifiers().isEmpty();
+          case TEXT, VARCHAR -> !Comparisons.foldsText(type);
+          case NUMERIC, CHAR -> !type.modifiers().isEmpty() && !Comparisons.foldsText(type);
           case REAL, DOUBLE, INTERVAL, JSONB, ARRAY -> false;
           default -> true;
         };

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.value.Bytes;
 import io.freshet.core.value.Collation;
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.NonFinite;
 import io.freshet.core.value.Type;
 import io.freshet.sql.plan.Plan;
@@ -16,17 +17,28 @@ import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Compares values that are not NULL, as PostgreSQL does. Text without a collation is under C. */
+/**
+ * Compares values that are not NULL, as their dialect does. Text without a collation is under C.
+ */
 public final class Comparisons {
   private Comparisons() {}
 
   /** Whether we can tell which values of the type are equal. */
   public static boolean hasEquality(Type type) {
+    if (MysqlKeys.isCollated(type)) {
+      return requireNonNull(type.collation()).provider() == Collation.Provider.WEIGHTS;
+    }
     return switch (type.kind()) {
       case JSON, OPAQUE -> false;
+      case ENUM -> true;
       case ARRAY -> hasEquality(requireNonNull(type.element()));
       default -> type.collation() == null || type.collation().deterministic();
     };
+  }
+
+  /** Whether it is text of which equal values can be spelled differently, as 'a' and 'Á' are. */
+  public static boolean foldsText(Type type) {
+    return MysqlKeys.isCollated(type);
   }
 
   /**
@@ -62,6 +74,7 @@ public final class Comparisons {
     Stream<Collation> own =
         (maySort ? plan.inputs().get(0).types() : List.<Type>of())
             .stream()
+                .filter(type -> type.dialect() == Dialect.POSTGRESQL)
                 .map(type -> Objects.requireNonNullElse(type.element(), type).collation())
                 .filter(Objects::nonNull);
     return Stream.concat(own, plan.inputs().stream().flatMap(Comparisons::collations));
@@ -69,6 +82,15 @@ public final class Comparisons {
 
   /** The order of a type for which {@link #hasOrder} holds. */
   public static Comparator<Object> of(Type type) {
+    if (MysqlKeys.isCollated(type)) {
+      Weights weights = MysqlKeys.weights(type);
+      return (a, b) -> weights.compare((String) a, (String) b);
+    } else if (MysqlKeys.isDated(type)) {
+      return (a, b) ->
+          a instanceof Long x && b instanceof Long y
+              ? Long.compare(x, y)
+              : Long.compare(MysqlKeys.packed(a, type), MysqlKeys.packed(b, type));
+    }
     return switch (type.kind()) {
       case BOOLEAN -> (a, b) -> Boolean.compare((Boolean) a, (Boolean) b);
       case SMALLINT, INTEGER, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
@@ -103,6 +125,9 @@ public final class Comparisons {
 
   /** Maps values to objects that are equal in Java exactly when the values are equal in SQL. */
   public static UnaryOperator<Object> hashKey(Type type) {
+    if (MysqlKeys.isCollated(type) || MysqlKeys.isDated(type)) {
+      return ValueKeys.equality(type)::key;
+    }
     return switch (type.kind()) {
       case CHAR -> value -> unpadded((String) value);
       case REAL, DOUBLE -> Comparisons::withoutSignedZero;

@@ -32,6 +32,7 @@ sealed interface TextOrder {
       case BINARY -> new CodePoints();
       case LIBC -> new Libc(LibcLocale.require(collation.locale()));
       case ICU -> new Icu(Collator.getInstance(new ULocale(collation.locale())).freeze());
+      case WEIGHTS -> throw new IllegalArgumentException("weights define equality too");
     };
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.freshet.core.text.DateTimes;
 import io.freshet.core.value.ArrayValue;
 import io.freshet.core.value.Bytes;
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Interval;
 import io.freshet.core.value.Type;
 import java.util.HashMap;
@@ -37,6 +38,12 @@ final class ValueKeys {
   }
 
   private static Writer writer(Type type, boolean ordered) {
+    if (MysqlKeys.isCollated(type)) {
+      Weights weights = MysqlKeys.weights(type);
+      return (value, out) -> weights.write((String) value, out);
+    } else if (MysqlKeys.isDated(type)) {
+      return (value, out) -> out.addLong(MysqlKeys.packed(value, type));
+    }
     return switch (type.kind()) {
       case BOOLEAN -> (value, out) -> out.add((Boolean) value ? 1 : 0);
       case SMALLINT, INTEGER, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
@@ -88,6 +95,10 @@ final class ValueKeys {
   private static Writer labels(Type type) {
     Map<String, Integer> places = new HashMap<>();
     type.labels().forEach(label -> places.put(label, places.size()));
+    if (type.dialect() == Dialect.MYSQL) {
+      // What it stores for a value that is no label.
+      places.putIfAbsent("", -1);
+    }
     return (value, out) -> {
       Integer place = places.get((String) value);
       out.addLong(place == null ? places.size() : place);

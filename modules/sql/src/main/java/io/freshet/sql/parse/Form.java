@@ -8,7 +8,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A construct of PostgreSQL's, which Calcite sees as the call {@code "FORM"('label', operand,
+ * A construct of the source's, which Calcite sees as the call {@code "FORM"('label', operand,
  * ...)}. Calls need no precedence, no keywords and no types, in all of which the two dialects
  * differ.
  */

@@ -40,7 +40,7 @@ final class FromSpeller extends Speller {
     expect("join");
     out.add("JOIN").add(conditional ? joins() : item());
     if (conditional && tokens.accept("using")) {
-      columnNames(out.add("USING"));
+      queries.columnNames(out.add("USING"));
     } else if (conditional) {
       expect("on");
       out.add("ON").add(expressions.expression());
@@ -88,7 +88,7 @@ final class FromSpeller extends Speller {
       if (tokens.at("(") && tokens.peek(2).isLabel()) {
         throw Refusal.unsupported(tokens.peek(), "a function whose columns the query defines");
       }
-      columnNames(out);
+      queries.columnNames(out);
     }
     if (tokens.at("tablesample")) {
       throw Refusal.unsupported(tokens.peek(), "TABLESAMPLE");

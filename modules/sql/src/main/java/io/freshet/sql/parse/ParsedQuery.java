@@ -28,13 +28,26 @@ public final class ParsedQuery {
   private final SqlNode root;
 
   /**
-   * Parses a query that the source has accepted.
+   * Parses a query that PostgreSQL has accepted.
    *
    * @throws Refusal at syntax that has no respelling
    */
-  public ParsedQuery(List<Token> query) {
+  public static ParsedQuery ofPostgres(List<Token> query) {
+    return new ParsedQuery(new PostgresQuerySpeller(new Tokens(query)));
+  }
+
+  /**
+   * As {@link #ofPostgres}, for MySQL. The names of columns are folded by {@link MysqlNames}.
+   *
+   * @param foldsTables whether the aliases of tables are too
+   */
+  public static ParsedQuery ofMysql(List<Token> query, boolean foldsTables) {
+    return new ParsedQuery(new MysqlQuerySpeller(new Tokens(query), foldsTables));
+  }
+
+  private ParsedQuery(QuerySpeller speller) {
     StringBuilder text = new StringBuilder();
-    new QuerySpeller(new Tokens(query)).statement().write(text, lines);
+    speller.statement().write(text, lines);
     try {
       root = SqlParser.create(text.toString(), CONFIG).parseQuery();
     } catch (SqlParseException e) {

@@ -10,36 +10,44 @@ import java.util.Set;
  * Respells the clauses of a query, one after another. How they nest and how set operations bind is
  * left to Calcite.
  */
-final class QuerySpeller extends Speller {
+abstract class QuerySpeller extends Speller {
   private static final Set<String> SET_OPERATION =
       Set.of("union", "intersect", "except", "all", "distinct");
   private static final Set<String> AFTER_FROM = Set.of("where", "group", "having", "window");
   private static final Set<String> LIMITS = Set.of("order", "limit", "offset", "fetch");
-  private static final Set<String> AFTER_SELECT_LIST =
-      Set.of(
-          ")",
-          "from",
-          "into",
-          "where",
-          "group",
-          "having",
-          "window",
-          "union",
-          "intersect",
-          "except",
-          "order",
-          "limit",
-          "offset",
-          "fetch",
-          "for");
-
-  private final ExpressionSpeller expressions;
-  private final FromSpeller from;
 
   QuerySpeller(Tokens tokens) {
     super(tokens);
-    this.expressions = new ExpressionSpeller(tokens, this);
-    this.from = new FromSpeller(tokens, this, expressions);
+  }
+
+  abstract Spelling expression();
+
+  /** The name of a column or a window, as the binder compares it. */
+  abstract Spelling column(Token name);
+
+  /** The name that WITH gives to a query. */
+  abstract Spelling commonTable(Token name);
+
+  abstract void selectList(Spelling out);
+
+  abstract void from(Spelling out);
+
+  /** What follows GROUP BY. */
+  abstract void groupBy(Spelling out);
+
+  /** One line of VALUES. */
+  abstract Spelling row();
+
+  abstract Spelling sortItem();
+
+  /** What follows LIMIT, OFFSET or FETCH. */
+  abstract List<Spelling> limit(Token keyword);
+
+  /** Passes on names of columns in parentheses, if they come next. */
+  final void columnNames(Spelling out) {
+    if (tokens.at("(")) {
+      out.add("(").addList(listInParentheses(() -> column(label()))).add(")");
+    }
   }
 
   Spelling statement() {
@@ -82,7 +90,7 @@ final class QuerySpeller extends Speller {
       throw Refusal.unexpected(keyword);
     }
     out.add(new Spelling(keyword).add(keyword.is("table") ? "SELECT * FROM" : keyword.text()));
-    switch (keyword.text()) {
+    switch (keyword.word()) {
       case "with" -> with(out);
       case "select" -> {
         selectList(out);
@@ -92,9 +100,12 @@ final class QuerySpeller extends Speller {
         }
       }
       case "values" -> out.addList(list(this::row));
-      case "from", "table" -> from.items(out);
-      case "where", "having" -> out.add(expressions.expression());
-      case "group" -> groupBy(out);
+      case "from", "table" -> from(out);
+      case "where", "having" -> out.add(expression());
+      case "group" -> {
+        expect("by");
+        groupBy(out.add("BY"));
+      }
       case "window" -> out.addList(list(this::namedWindow));
       case "for" ->
           throw new Refusal(keyword.place(), "a view cannot lock rows", "remove the FOR clause");
@@ -111,7 +122,7 @@ final class QuerySpeller extends Speller {
       out.add("RECURSIVE");
     }
     do {
-      out.add(Spelling.name(label()));
+      out.add(commonTable(label()));
       columnNames(out);
       expect("as");
       tokens.accept("not");
@@ -124,65 +135,8 @@ final class QuerySpeller extends Speller {
     } while (tokens.accept(","));
   }
 
-  private void selectList(Spelling out) {
-    Token first = tokens.peek();
-    if (tokens.accept("distinct", "on")) {
-      out.add(
-              Spelling.form(
-                  Form.DISTINCT_ON, "", first, listInParentheses(expressions::expression)))
-          .add(",");
-    } else if (tokens.accept("distinct") || tokens.accept("all")) {
-      out.add(first.text());
-    }
-    if (atEndOfSelectList()) {
-      out.add(Spelling.form(Form.NO_COLUMNS, first));
-      return;
-    }
-    do {
-      out.add(tokens.at("*") ? new Spelling(tokens.take()).add("*") : expressions.expression());
-      if (tokens.accept("as") || (!atEndOfSelectList() && !tokens.at(","))) {
-        out.add("AS").add(Spelling.name(label()));
-      }
-      out.add(tokens.at(",") ? "," : "");
-    } while (tokens.accept(","));
-  }
-
-  private boolean atEndOfSelectList() {
-    return tokens.atEnd() || tokens.peek().isAny(AFTER_SELECT_LIST);
-  }
-
-  private Spelling row() {
-    return new Spelling(tokens.peek())
-        .add("ROW(")
-        .addList(listInParentheses(expressions::expression))
-        .add(")");
-  }
-
-  private void groupBy(Spelling out) {
-    expect("by");
-    out.add("BY");
-    if (tokens.at("distinct")) {
-      out.add(Spelling.form(Form.DISTINCT_SETS, tokens.take())).add(",");
-    }
-    tokens.accept("all");
-    out.addList(list(this::groupingItem));
-  }
-
-  private Spelling groupingItem() {
-    Token first = tokens.peek();
-    if (tokens.accept("(", ")")) {
-      return Spelling.form(Form.ROW, first);
-    } else if (tokens.accept("grouping", "sets")) {
-      return Spelling.form(Form.GROUPING_SETS, "", first, listInParentheses(this::groupingItem));
-    } else if (tokens.at("rollup", "(") || tokens.at("cube", "(")) {
-      Form form = tokens.take().is("cube") ? Form.CUBE : Form.ROLLUP;
-      return Spelling.form(form, "", first, listInParentheses(expressions::expression));
-    }
-    return expressions.expression();
-  }
-
   private Spelling namedWindow() {
-    Spelling name = Spelling.name(label());
+    Spelling name = column(label());
     expect("as");
     return name.add("AS").add(window());
   }
@@ -192,10 +146,10 @@ final class QuerySpeller extends Speller {
     Spelling out = new Spelling(tokens.peek()).add("(");
     expect("(");
     if (tokens.peek().isName() && !tokens.at("partition") && !atFrame()) {
-      out.add(Spelling.name(tokens.take()));
+      out.add(column(tokens.take()));
     }
     if (tokens.accept("partition", "by")) {
-      out.add("PARTITION BY").addList(list(expressions::expression));
+      out.add("PARTITION BY").addList(list(this::expression));
     }
     List<Spelling> order = tokens.accept("order", "by") ? sortList() : new ArrayList<>();
     if (atFrame()) {
@@ -219,33 +173,18 @@ final class QuerySpeller extends Speller {
     if (!tokens.accept("exclude", "no", "others") && tokens.at("exclude")) {
       throw Refusal.unsupported(tokens.peek(), "EXCLUDE in a window's frame");
     }
-    return Spelling.form(Form.FRAME, mode.text(), mode, start, end);
+    return Spelling.form(Form.FRAME, mode.word(), mode, start, end);
   }
 
   private Spelling bound() {
     Token first = tokens.peek();
     List<Spelling> distance =
-        tokens.accept("unbounded") || tokens.accept("current")
-            ? List.of()
-            : List.of(expressions.expression());
-    return Spelling.form(Form.BOUND, label().text(), first, distance);
+        tokens.accept("unbounded") || tokens.accept("current") ? List.of() : List.of(expression());
+    return Spelling.form(Form.BOUND, label().word(), first, distance);
   }
 
   List<Spelling> sortList() {
     return list(this::sortItem);
-  }
-
-  private Spelling sortItem() {
-    Token first = tokens.peek();
-    Spelling value = expressions.expression();
-    boolean descending = tokens.accept("desc") || tokens.accept("using", ">");
-    if (!descending && !tokens.accept("asc")) {
-      tokens.accept("using", "<");
-    }
-    boolean nullsFirst =
-        tokens.accept("nulls", "first") || (!tokens.accept("nulls", "last") && descending);
-    String label = (descending ? "desc" : "asc") + (nullsFirst ? " first" : " last");
-    return Spelling.form(Form.SORT, label, first, value);
   }
 
   /** Calcite's own LIMIT takes neither expressions nor WITH TIES. */
@@ -254,38 +193,13 @@ final class QuerySpeller extends Speller {
     List<Spelling> items = new ArrayList<>();
     while (tokens.peek().isAny(LIMITS)) {
       Token keyword = tokens.take();
-      switch (keyword.text()) {
-        case "order" -> {
-          expect("by");
-          items.addAll(sortList());
-        }
-        case "limit" -> {
-          Spelling count =
-              tokens.accept("all") ? Spelling.form(Form.NULL, keyword) : expressions.expression();
-          items.add(Spelling.form(Form.LIMIT, keyword, count));
-        }
-        case "offset" -> {
-          items.add(Spelling.form(Form.OFFSET, keyword, expressions.expression()));
-          acceptRows();
-        }
-        default -> items.add(fetch(keyword));
+      if (keyword.is("order")) {
+        expect("by");
+        items.addAll(sortList());
+      } else {
+        items.addAll(limit(keyword));
       }
     }
     out.addList(items);
-  }
-
-  private Spelling fetch(Token keyword) {
-    label();
-    Spelling count = Spelling.form(Form.NUMBER, "1", keyword);
-    if (!acceptRows()) {
-      count = expressions.expression();
-      acceptRows();
-    }
-    tokens.accept("only");
-    return Spelling.form(Form.LIMIT, tokens.accept("with", "ties") ? "ties" : "", keyword, count);
-  }
-
-  private boolean acceptRows() {
-    return tokens.accept("rows") || tokens.accept("row");
   }
 }

@@ -48,13 +48,6 @@ abstract class Speller {
     return items;
   }
 
-  /** Passes on names in parentheses, if they come next. */
-  final void columnNames(Spelling out) {
-    if (tokens.at("(")) {
-      out.add("(").addList(listInParentheses(() -> Spelling.name(label()))).add(")");
-    }
-  }
-
   /** A name with its qualifiers, which may end in a star. */
   final Spelling dottedName() {
     Spelling name = new Spelling(tokens.peek()).add(Spelling.name(label()));

@@ -43,7 +43,11 @@ final class Spelling {
   }
 
   static Spelling name(Token name) {
-    return new Spelling(name).add('"' + encode(name.text()) + '"');
+    return name(name, name.text());
+  }
+
+  static Spelling name(Token origin, String name) {
+    return new Spelling(origin).add('"' + encode(name) + '"');
   }
 
   /** Calcite takes no line break in a name, and only Latin-1 in a string. */

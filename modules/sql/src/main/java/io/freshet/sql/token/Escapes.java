@@ -58,4 +58,20 @@ final class Escapes {
     int codePoint = Integer.parseInt(hex, 16);
     return Character.isValidCodePoint(codePoint) ? Character.toString(codePoint) : "?";
   }
+
+  /** The value of the body of a string of MySQL's, in which LIKE's wildcards keep their escapes. */
+  static String mysql(String body) {
+    StringBuilder value = new StringBuilder();
+    for (int i = 0; i < body.length(); i++) {
+      char c = body.charAt(i);
+      if (c == '\\') {
+        c = body.charAt(++i);
+        int control = "0bnrtZ".indexOf(c);
+        value.append(c == '%' || c == '_' ? "\\" : "");
+        c = control < 0 ? c : "\0\b\n\r\t\032".charAt(control);
+      }
+      value.append(c);
+    }
+    return value.toString();
+  }
 }

@@ -1,14 +1,17 @@
 package io.freshet.sql.token;
 
+import io.freshet.core.value.Dialect;
+import java.util.Locale;
 import java.util.Set;
 
 /**
  * One token.
  *
- * @param text its value: a word in lower case, a name or a string without quotes and escapes
+ * @param text its value: a word (PostgreSQL's in lower case), a name or a string without quotes and
+ *     escapes
  * @param end the index of the char after it
  */
-public record Token(Kind kind, String text, Place place, int end) {
+public record Token(Kind kind, String text, Place place, int end, Dialect dialect) {
   /** The kinds of token. */
   public enum Kind {
     /** A keyword or a name without quotes. */
@@ -26,11 +29,16 @@ public record Token(Kind kind, String text, Place place, int end) {
 
   /** Whether this is the keyword, operator or punctuation. */
   public boolean is(String symbol) {
-    return isSymbol() && text.equals(symbol);
+    return isSymbol() && word().equals(symbol);
   }
 
   public boolean isAny(Set<String> symbols) {
-    return isSymbol() && symbols.contains(text);
+    return isSymbol() && symbols.contains(word());
+  }
+
+  /** A keyword's text in lower case. */
+  public String word() {
+    return dialect == Dialect.MYSQL ? text.toLowerCase(Locale.ROOT) : text;
   }
 
   private boolean isSymbol() {
@@ -44,7 +52,9 @@ public record Token(Kind kind, String text, Place place, int end) {
 
   /** Whether this can name a table or a column. */
   public boolean isName() {
-    return isLabel() && !isAny(Keywords.RESERVED) && !isAny(Keywords.FUNCTION_NAMES);
+    return dialect == Dialect.MYSQL
+        ? isLabel() && !isAny(Keywords.MYSQL)
+        : isFunctionName() && !isAny(Keywords.FUNCTION_NAMES);
   }
 
   /** Whether this can name a function or a type. */

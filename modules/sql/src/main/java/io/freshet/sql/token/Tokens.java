@@ -12,7 +12,8 @@ public final class Tokens {
   public Tokens(List<Token> tokens) {
     this.tokens = tokens;
     Token last = tokens.get(tokens.size() - 1);
-    this.end = new Token(Token.Kind.END, "", last.place().at(last.end()), last.end());
+    this.end =
+        new Token(Token.Kind.END, "", last.place().at(last.end()), last.end(), last.dialect());
   }
 
   public Token peek() {

@@ -4,6 +4,7 @@ import io.freshet.core.row.Row;
 import io.freshet.core.row.RowCodec;
 import io.freshet.core.store.Store;
 import io.freshet.core.value.Type;
+import io.freshet.sql.order.Comparisons;
 import io.freshet.topology.operator.state.StateReader;
 import io.freshet.topology.operator.state.StateWriter;
 import java.util.Arrays;
@@ -31,7 +32,8 @@ final class Spellings {
   /** Whether two values of a type can be equal without being spelled alike. */
   static boolean vary(Type type) {
     return switch (type.kind()) {
-      case BOOLEAN, SMALLINT, INTEGER, BIGINT, BYTES, TEXT, VARCHAR, UUID, ENUM -> false;
+      case TEXT, VARCHAR -> Comparisons.foldsText(type);
+      case BOOLEAN, SMALLINT, INTEGER, BIGINT, BYTES, UUID, ENUM -> false;
       case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> false;
       default -> true;
     };

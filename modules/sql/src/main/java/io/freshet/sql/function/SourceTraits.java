@@ -11,7 +11,7 @@ import java.util.function.Supplier;
  * What a function may need to know of the source. While a view is planned, each question is also a
  * probe, which throws {@link NotFastException} unless the source agrees with this host.
  */
-interface Dialect {
+interface SourceTraits {
   /** Whether the source's major version is at least this. */
   boolean since(int version);
 
@@ -29,7 +29,7 @@ interface Dialect {
   DoubleBinaryOperator mathematics(String name);
 
   /** The answers of a source that has been probed already. */
-  record Trusted(Supplier<Zone> ownZone, int version) implements Dialect {
+  record Trusted(Supplier<Zone> ownZone, int version) implements SourceTraits {
     @Override
     public boolean since(int wanted) {
       return version >= wanted;
