@@ -27,6 +27,7 @@ import io.freshet.log.frame.Message;
 import io.freshet.sql.plan.Program;
 import io.freshet.testing.Oracle;
 import io.freshet.testing.TestDatabase;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -38,6 +39,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +50,8 @@ import org.jspecify.annotations.Nullable;
  * comparing each table with its last reading, and runs them through a {@link LocalCluster}.
  */
 public final class LocalPipeline {
-  private final TestDatabase source;
+  private final Function<Table, List<Row>> reader;
+  private final Supplier<Instant> clock;
   private final int partitions;
   private final Random chance;
   private final LocalSink sink = new LocalSink(end -> {});
@@ -62,7 +66,25 @@ public final class LocalPipeline {
 
   /** A small fuel, such as 200, cuts all work into many pieces; the product's is 200,000. */
   public LocalPipeline(TestDatabase source, int partitions, long fuel, long seed) {
-    this.source = source;
+    this(
+        table -> read(source, table),
+        () ->
+            Timestamps.toInstant(
+                (Long) ValueText.parse(source.value("SELECT now()"), Type.TIMESTAMPTZ)),
+        partitions,
+        fuel,
+        seed);
+  }
+
+  /** Over any source whose tables and clock can be read. */
+  public LocalPipeline(
+      Function<Table, List<Row>> reader,
+      Supplier<Instant> clock,
+      int partitions,
+      long fuel,
+      long seed) {
+    this.reader = reader;
+    this.clock = clock;
     this.partitions = partitions;
     this.chance = new Random(seed);
     this.cluster = new LocalCluster(partitions, fuel, chance, sink);
@@ -107,8 +129,7 @@ public final class LocalPipeline {
       redefined = false;
     }
     tables.values().forEach(this::sendDifference);
-    long now = (Long) ValueText.parse(source.value("SELECT now()"), Type.TIMESTAMPTZ);
-    cluster.send(new Message.Commit(++position, Timestamps.toInstant(now), false));
+    cluster.send(new Message.Commit(++position, clock.get(), false));
     cluster.settle();
   }
 
@@ -121,6 +142,10 @@ public final class LocalPipeline {
     Message.Standing standing = sink.standing(views.get(view).id());
     assertThat(standing.filled()).as("%s is filled", view).isTrue();
     return Optional.ofNullable(standing.error());
+  }
+
+  public List<Row> values(String view) {
+    return sink.rows(views.get(view).id());
   }
 
   /** A view's rows as text, for {@link Oracle}. A session in UTC prints the same. */
@@ -140,7 +165,7 @@ public final class LocalPipeline {
   }
 
   private void sendDifference(MirroredTable mirrored) {
-    List<Row> now = read(mirrored.table());
+    List<Row> now = reader.apply(mirrored.table());
     List<Row> before = readings.put(mirrored.table().name(), now);
     if (before == null) {
       inPieces(now, rows -> cluster.send(new Message.Load(mirrored.id(), rows)));
@@ -170,7 +195,7 @@ public final class LocalPipeline {
     }
   }
 
-  private List<Row> read(Table table) {
+  private static List<Row> read(TestDatabase source, Table table) {
     List<Column> columns = table.columns();
     String query =
         "SELECT %s FROM %s%s.%s"

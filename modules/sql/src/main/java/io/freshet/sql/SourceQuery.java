@@ -46,6 +46,12 @@ final class SourceQuery {
                 .filter(token -> !token.is("("))
                 .limit(1)
                 .anyMatch(token -> token.is("with"));
+    if (nested && query.isMysql()) {
+      query.text.append(", _freshet_query AS (");
+      query.copy(view);
+      query.text.append(") SELECT * FROM _freshet_query");
+      return query;
+    }
     query.text.append(nested ? "SELECT * FROM (" : "");
     query.copy(view);
     query.text.append(nested ? ") AS query" : "");
@@ -55,7 +61,13 @@ final class SourceQuery {
   /** With just the columns of the view's table, even after a star has come to mean more. */
   static String runnable(Draft view) {
     SourceQuery query = new SourceQuery(view);
-    query.select(view);
+    if (query.isMysql() && !(view.reads.isEmpty() && view.definition.columnNames().isEmpty())) {
+      query.define(view);
+      query.text.append(
+          " SELECT %s FROM %s".formatted(query.columnList(view), query.commonTables.get(view)));
+    } else {
+      query.select(view);
+    }
     return query.text();
   }
 
@@ -73,25 +85,36 @@ final class SourceQuery {
     if (!commonTables.containsKey(read)) {
       read.reads.values().forEach(this::define);
       String name = "_freshet_view_" + (commonTables.size() + 1);
-      text.append(commonTables.isEmpty() ? "WITH " : ", ").append(name).append(" AS (");
-      select(read);
+      text.append(commonTables.isEmpty() ? "WITH " : ", ").append(name);
+      if (isMysql()) {
+        boolean renamed = !read.definition.columnNames().isEmpty();
+        text.append(renamed ? " (" + columnList(read) + ")" : "").append(" AS (");
+        copy(read);
+      } else {
+        text.append(" AS (");
+        select(read);
+      }
       text.append(')');
       commonTables.put(read, name);
     }
   }
 
+  /** MariaDB renames only a CTE's columns, and hides earlier CTEs from a WITH that is in FROM. */
+  private boolean isMysql() {
+    return view.definition.dialect() == Dialect.MYSQL;
+  }
+
+  private String columnList(Draft draft) {
+    return draft.columns.stream()
+        .map(column -> quote(column.name()))
+        .collect(Collectors.joining(", "));
+  }
+
   private void select(Draft draft) {
     List<String> names = draft.columns.stream().map(column -> quote(column.name())).toList();
-    String list = String.join(", ", names);
+
     int renamed = draft.definition.columnNames().size();
-    text.append("SELECT ").append(list).append(" FROM (");
-    if (renamed > 0 && draft.definition.dialect() == Dialect.MYSQL) {
-      // MariaDB renames only the columns of a CTE, and MySQL only all columns at once.
-      text.append("WITH _freshet_query (").append(list).append(") AS (");
-      copy(draft);
-      text.append(") SELECT * FROM _freshet_query) AS query");
-      return;
-    }
+    text.append("SELECT ").append(columnList(draft)).append(" FROM (");
     copy(draft);
     text.append(") AS query");
     if (renamed > 0) {

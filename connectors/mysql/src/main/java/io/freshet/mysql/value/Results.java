@@ -73,7 +73,11 @@ public final class Results {
 
   private static Object decimal(BigDecimal value, Type type) {
     return switch (type.kind()) {
-      case NUMERIC -> value;
+      // MySQL's IF and CASE send a value in the scale of the branch that it comes from.
+      case NUMERIC ->
+          type.modifiers().size() > 1
+              ? value.setScale(Math.max(value.scale(), type.modifiers().get(1)))
+              : value;
       case SMALLINT, INTEGER, BIGINT -> value.longValueExact();
       case REAL, DOUBLE -> floating(value.doubleValue(), type);
       case TIMESTAMPTZ -> Temporals.instant(value.movePointRight(6).longValueExact(), type);

@@ -75,7 +75,10 @@ final class ExpressionFreedom {
     List<Freedom> arguments = call.arguments().stream().map(each -> of(each, input)).toList();
     Freedom all = Freedom.anyOf(arguments);
     Type first = call.arguments().get(0).type();
-    if (all.likeness() instanceof Likeness.Same
+    if (all.likeness() instanceof Likeness.Same && Spelling.isFloat(call.type())) {
+      // The server drops the sign of a zero if its plan stores the value.
+      return all.with(Likeness.EQUAL);
+    } else if (all.likeness() instanceof Likeness.Same
         || (call.name().equals("as") && collationName(first).equals(collationName(call.type())))) {
       return all;
     } else if (call.name().equals("cut")) {

@@ -142,6 +142,7 @@ final class MysqlOperations extends Operations {
 
   @Override
   List<Namespace.Binding> columns(Table table, List<Namespace.Binding> columns) {
+    mysql.reads(table.name());
     for (Column column : table.columns()) {
       if (column.nullable()) {
         Namespace.find(columns, column.name()).ifPresent(found -> nullable.add(found.require()));

@@ -79,6 +79,7 @@ final class RangeBinder {
     for (BoundView earlier : binder.earlier) {
       if (earlier.definition().isNamed(schema, name)) {
         view.tables.addAll(earlier.tables());
+        earlier.tables().forEach(table -> binder.operations.columns(table, List.of()));
         view.operations.weights().putAll(earlier.weights());
         Plan plan = earlier.plan();
         if (plan == null) {

@@ -71,6 +71,10 @@ final class ChoiceRules {
 
   Expression nullIf(List<Expression> pair) {
     Type type = chosenType(pair.subList(0, 1));
+    if ((family(type).hasDay() || family(type) == Family.TIME) && !session.isMariaDb()) {
+      throw new NotFastException(
+          "NULLIF of a date or a time, which MySQL turns into text", "write it as a CASE");
+    }
     Expression equal = predicates.compare(Call.EQUALS, pair);
     return new Call(
         Call.CASE, List.of(equal, new Literal(null, type), convert(pair.get(0), type)), type);

@@ -6,6 +6,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
+import com.ibm.icu.lang.UCharacter;
 import com.ibm.icu.text.Collator;
 import com.ibm.icu.text.Normalizer2;
 import com.ibm.icu.text.RuleBasedCollator;
@@ -27,6 +28,8 @@ import java.util.Random;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -233,21 +236,39 @@ final class CollationLearner {
     return new String(chosen, 0, chosen.length);
   }
 
+  /**
+   * The server changes case in place, and garbles a text in which a character grows. Such
+   * characters are asked about alone, and get no distance unless they stay as they are.
+   */
   private Optional<String> learnCase(String function) {
     CodePointMap.Builder distances = new CodePointMap.Builder();
     List<Integer> all = codePoints().filter(c -> c < 0x20000).boxed().toList();
+    IntUnaryOperator other =
+        function.equals("lower") ? UCharacter::toLowerCase : UCharacter::toUpperCase;
+    IntPredicate grows = c -> c > 0x7F && c < 0x800 && other.applyAsInt(c) >= 0x800;
     for (List<Integer> some : Lists.partition(all, STRINGS_IN_A_QUESTION)) {
-      String text = collated(new String(Ints.toArray(some), 0, some.size()));
+      int[] asked = some.stream().mapToInt(c -> grows.test(c) ? ' ' : c).toArray();
+      String text = collated(new String(asked, 0, asked.length));
       int[] before = characters(text);
       int[] after = characters(function + "(" + text + ")");
-      if (before.length != some.size() || after.length != some.size()) {
+      if (before.length != asked.length || after.length != asked.length) {
         return Optional.empty();
       }
       for (int i = 0; i < after.length; i++) {
-        distances.add(some.get(i), after[i] - before[i]);
+        int c = some.get(i);
+        if (grows.test(c) && !staysAlone(function, c)) {
+          distances.add(c);
+        } else {
+          distances.add(c, after[i] - before[i]);
+        }
       }
     }
     return Optional.of(distances.build().encode());
+  }
+
+  private boolean staysAlone(String function, int codePoint) {
+    String text = collated(Character.toString(codePoint));
+    return session.askOnce("HEX(%s(%s)) = HEX(%2$s)".formatted(function, text)).equals("1");
   }
 
   private int[] characters(String text) {

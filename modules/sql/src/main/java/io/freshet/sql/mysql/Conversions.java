@@ -2,6 +2,7 @@ package io.freshet.sql.mysql;
 
 import static io.freshet.sql.function.mysql.MysqlTypes.family;
 
+import io.freshet.core.catalog.TableName;
 import io.freshet.core.row.Row;
 import io.freshet.core.text.InvalidValueException;
 import io.freshet.core.text.ValueText;
@@ -16,6 +17,7 @@ import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Literal;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +33,11 @@ final class Conversions {
   private final Session session;
   private final Collations collations;
 
-  Conversions(Session session, Collations collations) {
+  private final Set<TableName> tables;
+
+  /** Takes the tables that the view has read so far. */
+  Conversions(Session session, Collations collations, Set<TableName> tables) {
+    this.tables = tables;
     this.session = session;
     this.collations = collations;
   }
@@ -176,7 +182,7 @@ final class Conversions {
       case TRUTH -> text(number(value));
       case DATETIME -> convert("text", collations.literal(), datetime(value));
       case INTEGER, DECIMAL, DATE, TIME -> {
-        if (MysqlTypes.is(type, "bit|year") || type.name().contains("zerofill")) {
+        if (MysqlTypes.is(type, "bit|year") || mayBeZeroFilled(value)) {
           throw unsupported(value, "as text", "add 0 to it first");
         } else if (MysqlTypes.digits(type) != Digits.FIRM && !printsItsScale(value)) {
           throw new NotFastException(
@@ -187,6 +193,14 @@ final class Conversions {
       }
       default -> throw unsupported(value, "as text", null);
     };
+  }
+
+  private boolean mayBeZeroFilled(Expression value) {
+    boolean computed =
+        value instanceof Literal || (value instanceof Call call && MysqlFunctions.isOne(call));
+    return !computed
+        && (family(value) == Family.DECIMAL || MysqlTypes.isUnsigned(value.type()))
+        && tables.stream().anyMatch(session::fillsWithZeros);
   }
 
   /** MySQL's IF and CASE print the branch that they take, in that branch's own scale. */

@@ -18,8 +18,10 @@ import io.freshet.sql.mysql.Collations.Derivation;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Literal;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,6 +37,7 @@ import java.util.stream.Collectors;
 public final class MysqlResolver implements Typing {
   private final Session session;
   private final Map<String, String> weights;
+  private final Set<TableName> tables;
   private final Collations collations;
   private final Conversions conversions;
   private final PredicateRules predicates;
@@ -44,14 +47,19 @@ public final class MysqlResolver implements Typing {
   private final TimeRules times;
 
   public MysqlResolver(Session session) {
-    this(session, session::collation, new TreeMap<>());
+    this(session, session::collation, new TreeMap<>(), new HashSet<>());
   }
 
-  private MysqlResolver(Session session, Supplier<String> literals, Map<String, String> weights) {
+  private MysqlResolver(
+      Session session,
+      Supplier<String> literals,
+      Map<String, String> weights,
+      Set<TableName> tables) {
+    this.tables = tables;
     this.session = session;
     this.weights = weights;
     this.collations = new Collations(session, literals, weights);
-    this.conversions = new Conversions(session, collations);
+    this.conversions = new Conversions(session, collations, tables);
     this.predicates = new PredicateRules(session, collations, conversions);
     this.choices = new ChoiceRules(session, collations, conversions, predicates);
     this.numbers = new NumberRules(session);
@@ -61,12 +69,17 @@ public final class MysqlResolver implements Typing {
 
   /** For a view of the source that this one reads. */
   public MysqlResolver within(TableName plainView) {
-    return new MysqlResolver(session, () -> session.collation(plainView), weights);
+    return new MysqlResolver(session, () -> session.collation(plainView), weights, tables);
   }
 
   /** Those of the collations that the view compares by so far, by name. The caller may add more. */
   public Map<String, String> weights() {
     return weights;
+  }
+
+  /** Notes that the view reads a table. */
+  public void reads(TableName table) {
+    tables.add(table);
   }
 
   public StoringRules storing() {

@@ -89,6 +89,14 @@ public final class Session {
             .formatted(literal(view.schema()), literal(view.name())));
   }
 
+  /** Whether a column of the table is printed with leading zeros, which its type does not tell. */
+  boolean fillsWithZeros(TableName table) {
+    return !ask(("(SELECT COUNT(*) FROM information_schema.columns WHERE table_schema = %s AND table_name = %s"
+                + " AND column_type LIKE '%%zerofill')")
+            .formatted(literal(table.schema()), literal(table.name())))
+        .equals("0");
+  }
+
   /** A string in a spelling that no mode changes. */
   static String literal(String text) {
     return "_utf8mb4 x'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'";

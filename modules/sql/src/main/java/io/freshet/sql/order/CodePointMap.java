@@ -30,6 +30,7 @@ public final class CodePointMap {
   /** The code points below this are looked up without a search. */
   private static final int COMMON = 0x250;
 
+  @SuppressWarnings("ArrayRecordComponent") // Runs are never compared.
   private record Run(int start, int[] first, int step) {
     int[] at(int codePoint) {
       if (step == 0 || codePoint == start) {

@@ -111,7 +111,7 @@ public final class Weights {
     } else if (weights.length == 0 || weights[0] < FIRST_IMPLICIT) {
       return false;
     }
-    return weights.length == 1 || weights[1] == (codePoint & 0x7FFF | 0x8000);
+    return weights.length == 1 || weights[1] == ((codePoint & 0x7FFF) | 0x8000);
   }
 
   /** With padding, a text ends in endless spaces, which sort after a tab and before a letter. */

@@ -4,13 +4,12 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.value.Type;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** Replaces every type in a plan. */
 final class Retyping {
   private final UnaryOperator<Type> change;
-  private final Map<Plan, Plan> done = new IdentityHashMap<>();
+  private final IdentityHashMap<Plan, Plan> done = new IdentityHashMap<>();
 
   Retyping(UnaryOperator<Type> change) {
     this.change = change;

@@ -47,7 +47,7 @@ final class Oracle implements AutoCloseable {
   private final Source source;
   private final ExpressionCompiler compiler;
   private final Linker linker;
-  private final Dialect dialect;
+  private final SourceTraits traits;
   private final Map<String, Type> types = new HashMap<>();
   private final Map<String, List<@Nullable String>> samples = new HashMap<>();
   private final List<String> differences = new ArrayList<>();
@@ -64,7 +64,7 @@ final class Oracle implements AutoCloseable {
     compiler = new ExpressionCompiler(zone);
     linker = new Linker(zone);
     Zone rules = Zone.ofSetting(zone);
-    dialect = new Dialect.Trusted(() -> rules, version);
+    traits = new SourceTraits.Trusted(() -> rules, version);
   }
 
   Type type(String sql) {
@@ -189,7 +189,7 @@ final class Oracle implements AutoCloseable {
   }
 
   private Function<@Nullable Object, String> printer(Type type) {
-    Function<Object, String> output = Casts.output(type, dialect);
+    Function<Object, String> output = Casts.output(type, traits);
     return value -> value == null ? "1" : "0" + output.apply(value);
   }
 

@@ -44,8 +44,8 @@ final class StringFunctions {
         "concat",
         call -> a -> Arrays.stream(a).map(String.class::cast).collect(Collectors.joining()));
     table.lenient("concat_ws", (call, arguments) -> row -> join(arguments, row));
-    table.total("lower", StringFunctions::changeCase);
-    table.total("upper", StringFunctions::changeCase);
+    table.partial("lower", StringFunctions::changeCase);
+    table.partial("upper", StringFunctions::changeCase);
     table.total("substring", call -> StringFunctions::substring);
     table.total("left", call -> a -> slice((String) a[0], 0, (Long) a[1]));
     table.total("right", call -> a -> right((String) a[0], Math.max(0, (Long) a[1])));
@@ -116,7 +116,15 @@ final class StringFunctions {
     CodePointMap distances = CodePointMap.decode(constant(call, 1));
     return a -> {
       StringBuilder text = new StringBuilder();
-      ((String) a[0]).codePoints().forEach(c -> text.appendCodePoint(c + distances.get(c)[0]));
+      for (int c : ((String) a[0]).codePoints().toArray()) {
+        int[] distance = distances.get(c);
+        if (distance.length == 0) {
+          throw new EvaluationException(
+              "the source garbles the other case of the character U+%04X; use REFRESH COMPLETE"
+                  .formatted(c));
+        }
+        text.appendCodePoint(c + distance[0]);
+      }
       return text.toString();
     };
   }
