@@ -9,8 +9,11 @@ import io.freshet.jdbc.engine.Schema;
 import io.freshet.jdbc.engine.Shape;
 import io.freshet.jdbc.engine.Sql;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -75,29 +78,55 @@ final class DuckdbRows implements Rows {
     Shape.Field field = table.fields().get(table.lookup().get(0));
     String name = schema.name(table.place());
     long deleted = 0;
-    Map<Long, List<WeightedRow>> byCopies =
-        lookups.stream().collect(Collectors.groupingBy(WeightedRow::weight));
-    for (Map.Entry<Long, List<WeightedRow>> alike : byCopies.entrySet()) {
-      for (int at = 0; at < alike.getValue().size(); at += LOOKUPS) {
-        String found =
-            alike.getValue().stream()
-                .skip(at)
-                .limit(LOOKUPS)
-                .map(
-                    lookup ->
-                        field
-                            .storage()
-                            .write(literal((String) requireNonNull(lookup.row().get(0)))))
-                .collect(Collectors.joining(", ", field.quoted() + " IN (", ")"));
-        deleted +=
-            sql.update(
-                table.key().isEmpty()
-                    ? "DELETE FROM %1$s WHERE %2$s AND rowid IN (SELECT rowid FROM %1$s WHERE %2$s QUALIFY row_number() OVER (PARTITION BY %3$s) <= %4$d)"
-                        .formatted(name, found, field.quoted(), alike.getKey())
-                    : "DELETE FROM " + name + " WHERE " + found);
+    for (int at = 0; at < lookups.size(); at += LOOKUPS) {
+      Map<String, Long> copies = new HashMap<>();
+      for (WeightedRow lookup : lookups.subList(at, Math.min(lookups.size(), at + LOOKUPS))) {
+        copies.put((String) requireNonNull(lookup.row().get(0)), lookup.weight());
+      }
+      if (table.key().isEmpty()) {
+        deleted += deleteSomeCopies(name, field, copies);
+      }
+      if (!copies.isEmpty()) {
+        deleted += sql.update("DELETE FROM " + name + " WHERE " + found(field, copies.keySet()));
       }
     }
     return deleted;
+  }
+
+  /**
+   * Deals with the rows of which copies stay, and takes them out of the map. It takes two
+   * statements, since DuckDB passes over an index if the filter has a second column.
+   */
+  private long deleteSomeCopies(String table, Shape.Field hash, Map<String, Long> copies)
+      throws SQLException {
+    Map<String, Long> all = Map.copyOf(copies);
+    Map<String, Long> seen = new HashMap<>();
+    Map<String, List<String>> addresses = new HashMap<>();
+    sql.stream(
+        "SELECT %s, rowid FROM %s WHERE %s"
+            .formatted(hash.storage().read(hash.quoted()), table, found(hash, all.keySet())),
+        row -> {
+          String cell = row.getString(1);
+          if (seen.merge(cell, 1L, Long::sum) <= all.getOrDefault(cell, 0L)) {
+            addresses.computeIfAbsent(cell, unused -> new ArrayList<>()).add(row.getString(2));
+          } else {
+            copies.remove(cell);
+          }
+        });
+    addresses.keySet().removeAll(copies.keySet());
+    return addresses.isEmpty()
+        ? 0
+        : sql.update(
+            addresses.values().stream()
+                .flatMap(List::stream)
+                .collect(
+                    Collectors.joining(", ", "DELETE FROM " + table + " WHERE rowid IN (", ")")));
+  }
+
+  private static String found(Shape.Field field, Set<String> cells) {
+    return cells.stream()
+        .map(cell -> field.storage().write(literal(cell)))
+        .collect(Collectors.joining(", ", field.quoted() + " IN (", ")"));
   }
 
   private static String literal(String text) {

@@ -67,7 +67,11 @@ public abstract class FileTargetContract extends TargetContract {
   }
 
   @Test
-  void refusesNamesThatDifferOnlyInCase() {
+  void refusesNamesThatAreTooLongOrDifferOnlyInCase() {
+    assertFails(
+        ErrorCode.BAD_VIEWS_FILE,
+        "200 characters",
+        () -> target().check(List.of(named("n".repeat(201)).table())));
     assertFails(
         ErrorCode.BAD_VIEWS_FILE,
         "would share",

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.freshet.core.catalog.Column;
-import io.freshet.core.error.ErrorCode;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.RowSum;
 import io.freshet.core.row.WeightedRow;
@@ -265,9 +264,5 @@ public abstract class RowsContract extends TargetRig {
     apply(view, row(-1, 1L, "a"), row(1, 1L, "c"), row(-1, 2L, "b"));
     assertThat(read(view)).containsExactly(row(1, 1L, "c"));
     assertThat(publish(with(view, false, 0), row(1, 1L, "c"))).isEqualTo(Written.NOTHING);
-    assertFails(
-        ErrorCode.BAD_VIEWS_FILE,
-        "name",
-        () -> target().check(List.of(named("n".repeat(201)).table())));
   }
 }

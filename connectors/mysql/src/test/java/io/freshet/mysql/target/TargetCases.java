@@ -234,4 +234,13 @@ abstract class TargetCases extends TargetContract {
       execute("SET GLOBAL read_only = OFF", "DROP USER " + user);
     }
   }
+
+  @Test
+  void refusesANameThatIsTooLong() {
+    target().check(List.of(named("n".repeat(64)).table()));
+    assertFails(
+        ErrorCode.BAD_VIEWS_FILE,
+        "64 characters",
+        () -> target().check(List.of(named("n".repeat(65)).table())));
+  }
 }
