@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The task that reads the changes topic. It numbers the epochs: one ends at each of capture's
- * commits, and one more when a fill ends while the source is quiet.
+ * commits, or at the last of several that wait, and one more when a fill ends while the source is
+ * quiet.
  */
 public final class Mirror implements Task {
   /** Messages in capture's order. Each table's id is the lane of changes that wait for its load. */
@@ -120,10 +121,15 @@ public final class Mirror implements Task {
       return true;
     }
     if (!inbox.isEmpty(MAIN_LANE)) {
-      Message first = inbox.first(MAIN_LANE);
-      // Chores go before the end of an epoch, so that a small fill is whole within it.
-      if (!(first instanceof Message.Commit) || !doChores(fuel)) {
-        inbox.finishFirst(MAIN_LANE, handle(first, fuel.piece()));
+      List<Message> gathered = Gathering.from(inbox, MAIN_LANE);
+      if (gathered.isEmpty()) {
+        inbox.finishFirst(MAIN_LANE, handle(inbox.first(MAIN_LANE), fuel.piece()));
+      }
+      for (Message message : gathered) {
+        if (message instanceof Message.Commit) {
+          doChores(fuel); // Before the end of an epoch, so that a small fill is whole within it.
+        }
+        handle(message, fuel.piece());
       }
       return true;
     }

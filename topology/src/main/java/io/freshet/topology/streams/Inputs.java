@@ -8,6 +8,9 @@ import org.apache.kafka.common.TopicPartition;
 
 /** What the consumers know of the tasks' inputs, and Streams does not tell a processor. */
 final class Inputs {
+  /** More records seem to wait in the broker. */
+  static final long NO_PAUSE = Long.MAX_VALUE;
+
   private final Map<TopicPartition, Long> starts = new ConcurrentHashMap<>();
   private final Map<TopicPartition, Long> pauses = new ConcurrentHashMap<>();
 
@@ -24,6 +27,12 @@ final class Inputs {
   /** Notes the last record that is at hand. */
   void pausesAt(TopicPartition partition, long offset) {
     pauses.put(partition, offset);
+  }
+
+  /** Whether a later record is sure to come. */
+  boolean isFollowed(String topic, int partition, long offset) {
+    long pause = pauses.getOrDefault(new TopicPartition(topic, partition), offset);
+    return offset < pause && pause != NO_PAUSE;
   }
 
   /**

@@ -44,7 +44,7 @@ final class TaskConsumer extends KafkaConsumer<byte[], byte[]> {
       List<ConsumerRecord<byte[], byte[]>> fetched = records.records(partition);
       // A transaction's marker is no record.
       boolean more = full && currentLag(partition).orElse(0) > 1;
-      inputs.pausesAt(partition, more ? Long.MAX_VALUE : fetched.get(fetched.size() - 1).offset());
+      inputs.pausesAt(partition, more ? Inputs.NO_PAUSE : fetched.get(fetched.size() - 1).offset());
     }
     return records;
   }

@@ -21,6 +21,7 @@ import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
   /** About a second's work, far within a transaction's timeout. */
   private static final long FUEL = 200_000;
+
+  /** Of capture's frames that wait for those behind them, to be worked on together. */
+  private static final int MOST_HELD_BYTES = 256 << 10;
 
   private static final int RESUME_CELL = 1;
 
@@ -47,6 +51,7 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
     final Reassembler frames;
     final Cell resuming;
     boolean stamped;
+    long heldBytes;
 
     Running(ProcessorContext<byte[], byte[]> context, Wiring wiring) {
       this.context = context;
@@ -98,6 +103,8 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
   @Override
   public void process(Record<byte[], byte[]> record) {
     Running now = requireNonNull(running);
+    RecordMetadata place = now.context.recordMetadata().orElseThrow();
+    boolean last = inputs.isLast(place.topic(), place.partition(), place.offset());
     try {
       if (!now.stamped) {
         now.wiring.stores().forEach(Space::stamp);
@@ -105,15 +112,24 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
       }
       byte[] frame = now.frames.add(Address.of(record.key()).sender(), record.value());
       if (frame != null) {
-        run(now, Frames.decode(frame));
+        List<Message> messages = Frames.decode(frame);
+        now.heldBytes += frame.length;
+        boolean hold =
+            !last
+                && now.heldBytes < MOST_HELD_BYTES
+                && messages.stream().allMatch(TaskProcessor::mayWait);
+        run(
+            now,
+            messages,
+            hold,
+            hold && inputs.isFollowed(place.topic(), place.partition(), place.offset()));
       }
     } catch (StoreException e) {
       throw e.fault(); // Streams picks its recovery by the exception's class.
     }
-    now.context
-        .recordMetadata()
-        .filter(place -> inputs.isLast(place.topic(), place.partition(), place.offset()))
-        .ifPresent(place -> now.wiring.outbox().commitIfAwaited());
+    if (last) {
+      now.wiring.outbox().commitIfAwaited();
+    }
   }
 
   @Override
@@ -121,7 +137,17 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
     running = null;
   }
 
-  private void run(Running now, List<Message> messages) {
+  private static boolean mayWait(Message message) {
+    return message instanceof Message.Changes
+        || message instanceof Message.Commit
+        || message instanceof Message.Bookmark;
+  }
+
+  /**
+   * @param hold whether the messages are only to be put in the inbox
+   * @param followed whether a later record is sure to bring another run
+   */
+  private void run(Running now, List<Message> messages, boolean hold, boolean followed) {
     Wiring wiring = now.wiring;
     boolean resumeUnderWay = now.isResumeUnderWay();
     for (Message message : messages) {
@@ -135,8 +161,9 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
       }
     }
     // Streams may hand over the rest of a poll before it commits. That waits in the inbox.
-    Fuel fuel = new Fuel(transactions.isOverdue() ? 1 : FUEL);
-    if (wiring.task().run(fuel) && !resumeUnderWay) {
+    Fuel fuel = new Fuel(hold ? 0 : transactions.isOverdue() ? 1 : FUEL);
+    now.heldBytes = hold ? now.heldBytes : 0;
+    if (wiring.task().run(fuel) && !resumeUnderWay && !followed) {
       wiring.sendResume().run();
       resumeUnderWay = true;
     }

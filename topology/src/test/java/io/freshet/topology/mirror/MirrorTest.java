@@ -10,6 +10,7 @@ import io.freshet.core.json.Json;
 import io.freshet.core.refresh.Group;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
+import io.freshet.core.store.MemoryStore;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
@@ -28,6 +29,7 @@ import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.Program;
 import io.freshet.topology.LocalCluster;
 import io.freshet.topology.LocalSink;
+import io.freshet.topology.task.Fuel;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -92,6 +94,26 @@ class MirrorTest {
     simulation.followLayout();
     simulation.cluster.settle();
     assertThat(simulation.sink.standing(simulation.current.get(0).id()).filled()).isTrue();
+  }
+
+  @Test
+  void commitsThatWaitShareAnEpochUpToOneThatIsMarked() {
+    List<Long> ends = new ArrayList<>();
+    Mirror mirror =
+        new Mirror(
+            new Layout(0, 1),
+            new MemoryStore(),
+            (partition, message) -> {
+              if (message instanceof Message.EpochEnd end) {
+                ends.add(end.commit().position());
+              }
+            });
+    mirror.receive(new Message.Define(Definition.blank("", 0, 1)));
+    for (long position = 1; position <= 6; position++) {
+      mirror.receive(new Message.Commit(position, Instant.EPOCH, position == 3));
+    }
+    mirror.run(new Fuel(1_000));
+    assertThat(ends).containsExactly(3L, 6L);
   }
 
   @Test

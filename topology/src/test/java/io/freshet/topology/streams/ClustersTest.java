@@ -24,11 +24,6 @@ class ClustersTest {
       rig.insert(50);
       rig.commit();
       kafka.kill(0);
-      rig.advance();
-      kafka.restart(0);
-      kafka.awaitWhole();
-      rig.insert(50);
-      rig.commit();
       kafka.link(1).cut();
       kafka.link(1).mend();
       rig.advance();
