@@ -79,7 +79,6 @@ final class Draft {
         kept,
         reasonsInOrder(),
         query,
-        reads.values().stream().map(read -> read.definition.name()).distinct().toList(),
         kept == null ? List.of() : tables,
         watched,
         List.copyOf(plainViews),

@@ -3,7 +3,6 @@ package io.freshet.sql;
 import io.freshet.core.catalog.Relation;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.refresh.Group;
-import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
 import io.freshet.sql.plan.Program;
 import java.util.List;
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param group its method is complete just if there is no program, unless there is an error
  * @param reasons why it cannot be fast, in the order of the file; empty if it can
  * @param query what the source runs for it: its query, with earlier views of the file written out
- * @param reads the earlier views of the file that it names
  * @param tables those that its program reads, through other views too; empty without a program
  * @param watched under {@code ON CHANGE}, the tables whose changes make it due; else empty
  * @param plainViews the source's own views that it reads, through other views too
@@ -28,7 +26,6 @@ public record PlannedView(
     @Nullable Program program,
     List<Reason> reasons,
     String query,
-    List<ViewName> reads,
     List<Table> tables,
     List<Table> watched,
     List<Relation.PlainView> plainViews,

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.freshet.core.catalog.Column;
-import io.freshet.core.target.ViewName;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -80,10 +79,7 @@ class SourceQueryTest {
     List<PlannedView> views =
         BENCH.file(
             EARLIER + "VIEW c AS WITH a AS (TABLE r.\"B b\") SELECT a.k AS a FROM a, a again");
-    assertThat(views)
-        .map(PlannedView::reads)
-        .containsExactly(
-            List.of(), List.of(new ViewName(null, "a")), List.of(new ViewName("r", "B b")));
+    assertThat(views.get(2).query()).contains("(TABLE _freshet_view_2)", "FROM a, a again");
   }
 
   @Test

@@ -195,7 +195,6 @@ final class Replicas {
         List.of(),
         List.of(),
         List.of(),
-        List.of(),
         error);
   }
 }

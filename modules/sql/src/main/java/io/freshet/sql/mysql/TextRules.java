@@ -68,8 +68,6 @@ final class TextRules {
         yield edit(name, arguments, arguments.subList(0, 2));
       }
       case "lpad", "rpad" -> arguments.size() == 3 ? pad(name, arguments) : null;
-      case "locate" -> arguments.size() == 2 ? locate(first, arguments.get(1)) : null;
-      case "instr" -> locate(arguments.get(1), first);
       case "strcmp" -> compare(each(arguments, conversions::text));
       case "cast as char" -> toChar(arguments);
       case "cast as binary" -> arguments.size() == 1 ? toBinary(first) : null;
@@ -144,22 +142,6 @@ final class TextRules {
         text,
         Conversions.count(arguments.get(1)),
         padding);
-  }
-
-  /** Under a collation that folds, the servers search in ways that their versions have changed. */
-  private Expression locate(Expression part, Expression value) {
-    Expression text = conversions.text(value);
-    String sought = Conversions.literalText(part);
-    if (sought == null || !sought.matches("[\\p{Punct} ]")) {
-      throw new NotFastException(
-          "searching for anything but one constant sign", "use LIKE, or SUBSTRING_INDEX");
-    }
-    Type type = collations.common(List.of(text, part));
-    if (Collations.name(type).matches(".*(unicode|0900|uca).*_ci") && !session.isMariaDb()) {
-      throw new NotFastException(
-          "searching under the collation " + Collations.name(type), "use SUBSTRING_INDEX");
-    }
-    return MysqlFunctions.call("locate", MysqlTypes.BIGINT, conversions.text(part), text);
   }
 
   private Expression compare(List<Expression> pair) {

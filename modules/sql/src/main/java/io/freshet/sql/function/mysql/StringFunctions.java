@@ -56,7 +56,7 @@ final class StringFunctions {
     table.total(
         "trim", call -> a -> trimEnd(trimStart((String) a[0], (String) a[1]), (String) a[1]));
     table.total("substring_index", call -> a -> fields((String) a[0], (String) a[1], (Long) a[2]));
-    table.total("locate", call -> a -> locate((String) a[0], (String) a[1]));
+
     table.partial("repeat", call -> a -> repeat((String) a[0], (Long) a[1]));
     table.partial("lpad", call -> a -> pad((String) a[0], (Long) a[1], (String) a[2], true));
     table.partial("rpad", call -> a -> pad((String) a[0], (Long) a[1], (String) a[2], false));
@@ -181,11 +181,6 @@ final class StringFunctions {
         count >= 0
             ? all.subList(0, (int) Math.min(count, size))
             : all.subList((int) Math.max(0, size + count), size));
-  }
-
-  private static long locate(String part, String text) {
-    int at = text.indexOf(part);
-    return at < 0 ? 0 : text.codePointCount(0, at) + 1L;
   }
 
   private static String repeat(String text, long times) {
