@@ -83,6 +83,57 @@ class MysqlCaseTest {
   }
 
   @ParameterizedTest
+  @EnumSource
+  void theServersSettingsAreHonouredOrRefused(MysqlServer.Flavor flavor) {
+    String file =
+        """
+        CREATE MATERIALIZED VIEW zoned AS SELECT DATE(ts) d, HOUR(ts) h, CONCAT(ts) t,
+          UNIX_TIMESTAMP(ts) u, WEEK(ts) w FROM t WHERE ts < NOW() AND ts > '2024-02-29 01:00:00';
+        CREATE MATERIALIZED VIEW numbers AS SELECT u - 9 AS below, u / 3 AS third FROM t;
+        CREATE MATERIALIZED VIEW cut AS SELECT GROUP_CONCAT(s ORDER BY u) AS list FROM t;
+        CREATE MATERIALIZED VIEW quotes AS SELECT "s" FROM t;
+        CREATE MATERIALIZED VIEW pipes AS SELECT s || s AS twice FROM t;
+        """;
+    MysqlServer server = MysqlServer.shared(flavor);
+    List<String> settings =
+        List.of(
+            "time_zone = '+05:30'",
+            "sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_UNSIGNED_SUBTRACTION'",
+            "div_precision_increment = 2",
+            "default_week_format = 3",
+            "group_concat_max_len = 6");
+    try (MysqlDatabase database = server.createDatabase()) {
+      List<String> before =
+          settings.stream()
+              .map(setting -> setting.split(" ", 2)[0])
+              .map(
+                  name ->
+                      name
+                          + " = "
+                          + database.value(
+                              (name.matches("time_zone|sql_mode")
+                                      ? "SELECT QUOTE(@@global.%s)"
+                                      : "SELECT @@global.%s")
+                                  .formatted(name)))
+              .toList();
+      database.execute(
+          """
+          CREATE TABLE t (ts timestamp NULL, u int unsigned, s varchar(9));
+          INSERT INTO t VALUES ('2024-02-28 20:00:00', 1, 'abcd'), ('2024-03-02 04:59:00', 2, 'éé')""");
+      settings.forEach(setting -> server.administer("SET GLOBAL " + setting));
+      try (MysqlTrial trial = new MysqlTrial(database, scratch)) {
+        List<Outcome> outcomes = trial.run(file, List.of("UPDATE t SET u = 5 WHERE u = 1"), 1);
+
+        assertThat(outcomes.subList(0, 3)).containsOnly(new Outcome(Outcome.Kind.RIGHT, ""));
+        assertThat(outcomes.get(3).detail()).contains("ANSI_QUOTES");
+        assertThat(outcomes.get(4).detail()).contains("PIPES_AS_CONCAT");
+      } finally {
+        before.forEach(setting -> server.administer("SET GLOBAL " + setting));
+      }
+    }
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"SELECT 1 /*!80000 + 1 */", "SELECT 1 INTO @a", "SELECT 'a\\'"})
   void aQueryThatIsNoPlainSelectIsAnError(String query) {
     assertThatThrownBy(() -> ViewsFile.ofQuery(query, Dialect.MYSQL))

@@ -63,6 +63,11 @@ class MysqlDifferentialTest {
         for (int i = 0; i < views.size(); i++) {
           Outcome outcome = outcomes.get(i);
           SqlCase.View view = views.get(i);
+          if (outcome.kind() == Kind.WRONG && found.get(Kind.WRONG).isEmpty()) {
+            System.out.printf(
+                "-- The first fault's tables%n%s-- step%n%s",
+                schema.definition(), String.join("-- step\n", schema.steps()));
+          }
           found
               .get(outcome.kind())
               .add(

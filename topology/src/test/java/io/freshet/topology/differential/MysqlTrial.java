@@ -92,8 +92,9 @@ final class MysqlTrial implements AutoCloseable {
         database.execute(steps.get(step - 1));
         now += 17 * 3600;
       }
-      query("SET timestamp = " + now, List.of());
+      query("SET time_zone = '+00:00', timestamp = " + now, List.of());
       pipeline.catchUp();
+      query("SET time_zone = @@global.time_zone", List.of());
       for (int i = 0; i < views.size(); i++) {
         Kind before = outcomes.get(i).kind();
         if (before.compareTo(Kind.NOT_FAST) < 0) {

@@ -63,7 +63,7 @@ public final class MysqlResolver implements Typing {
     this.predicates = new PredicateRules(session, collations, conversions);
     this.choices = new ChoiceRules(session, collations, conversions, predicates);
     this.numbers = new NumberRules(session);
-    this.texts = new TextRules(session, collations, conversions, predicates);
+    this.texts = new TextRules(collations, conversions, predicates);
     this.times = new TimeRules(session, collations, conversions);
   }
 

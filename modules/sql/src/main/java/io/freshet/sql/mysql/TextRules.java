@@ -19,14 +19,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Types the functions of text and bytes. */
 final class TextRules {
-  private final Session session;
+
   private final Collations collations;
   private final Conversions conversions;
   private final PredicateRules predicates;
 
-  TextRules(
-      Session session, Collations collations, Conversions conversions, PredicateRules predicates) {
-    this.session = session;
+  TextRules(Collations collations, Conversions conversions, PredicateRules predicates) {
+
     this.collations = collations;
     this.conversions = conversions;
     this.predicates = predicates;
