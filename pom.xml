@@ -32,6 +32,7 @@
     <module>modules/pipeline</module>
     <module>modules/app</module>
     <module>modules/bench</module>
+    <module>modules/chaos</module>
   </modules>
 
   <properties>

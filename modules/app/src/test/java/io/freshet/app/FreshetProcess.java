@@ -29,6 +29,11 @@ final class FreshetProcess implements AutoCloseable {
 
   /** Starts a command in a working directory. Its API gets any free port. */
   FreshetProcess(Path folder, String... arguments) throws IOException {
+    this(folder, List.of(), arguments);
+  }
+
+  /** The same, through a command that prepares something and then becomes Java. */
+  FreshetProcess(Path folder, List<String> wrapper, String... arguments) throws IOException {
     temp = Files.createTempDirectory(folder, "temp");
     out = Files.createTempFile(folder, "out", ".txt");
     err = Files.createTempFile(folder, "err", ".txt");
@@ -43,6 +48,7 @@ final class FreshetProcess implements AutoCloseable {
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName()));
+    command.addAll(0, wrapper);
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("FRESHET_"));
@@ -75,6 +81,10 @@ final class FreshetProcess implements AutoCloseable {
   /** As {@link #call}, without waiting. */
   Future<Outcome> begin(String... arguments) {
     return Outcomes.inBackground("call", () -> call(arguments));
+  }
+
+  long pid() {
+    return process.pid();
   }
 
   /** What it has printed so far. */

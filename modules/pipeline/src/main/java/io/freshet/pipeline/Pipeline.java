@@ -10,6 +10,7 @@ import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.TopicAdmin;
 import io.freshet.log.topic.TopicSettings;
 import io.freshet.log.topic.TopicSpec;
+import io.freshet.pipeline.disk.BrokerKeeper;
 import io.freshet.pipeline.peers.Definitions;
 import io.freshet.pipeline.peers.Peers;
 import io.freshet.pipeline.peers.Role;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One process's part in a pipeline: any of capture, a share of the topology, and the sink. */
@@ -39,6 +41,7 @@ public final class Pipeline implements AutoCloseable {
   private final Cast cast;
   private volatile Peers peers;
   private @Nullable FirstStart firstStart;
+  private Supplier<Optional<String>> hindrance = Optional::empty;
 
   private Pipeline(PipelineSettings settings, DataDirectory directory) {
     this.settings = settings;
@@ -110,16 +113,7 @@ public final class Pipeline implements AutoCloseable {
     }
 
     cancellation.never();
-    Cluster cluster =
-        settings
-            .kafka()
-            .cluster()
-            .orElseGet(
-                () ->
-                    new Cluster(
-                        parts.add(EmbeddedBroker.start(directory.broker())).address(),
-                        Map.of(),
-                        new TopicSettings(1, settings.kafka().topicProperties())));
+    Cluster cluster = settings.kafka().cluster().orElseGet(() -> startBroker(onFailure));
     Kafka kafka = new Kafka(cluster, parts.add(new TopicAdmin(cluster)), settings.name());
     cancellation.byInterrupt();
     if (intent != null) {
@@ -153,12 +147,19 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
+  private Cluster startBroker(Consumer<Throwable> onFailure) {
+    BrokerKeeper broker = parts.add(new BrokerKeeper(directory.broker(), onFailure));
+    hindrance = broker::trouble;
+    return new Cluster(
+        broker.address(), Map.of(), new TopicSettings(1, settings.kafka().topicProperties()));
+  }
+
   private List<Tenure<?>> castRoles(
       Kafka kafka, @Nullable Intent intent, List<Destination> targets) {
     List<Tenure<?>> tenures = new ArrayList<>();
     if (intent != null) {
       Lead.Surroundings with =
-          new Lead.Surroundings(targets, peers, settings.bounds(), directory.scratch());
+          new Lead.Surroundings(targets, peers, settings.bounds(), directory.scratch(), hindrance);
       tenures.add(
           cast.capture(
               parts.add(

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** A main class in a child process with this one's class path. It ends when this JVM does. */
 public final class JavaProcess implements AutoCloseable {
@@ -18,6 +19,12 @@ public final class JavaProcess implements AutoCloseable {
   /** Starts it, and appends all that it prints to a file. */
   public static JavaProcess start(
       Class<?> main, int heapMebibytes, Path output, String... arguments) {
+    return start(main, heapMebibytes, List.of(), output, arguments);
+  }
+
+  /** The same, with further options for Java. */
+  public static JavaProcess start(
+      Class<?> main, int heapMebibytes, List<String> options, Path output, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(
@@ -26,6 +33,7 @@ public final class JavaProcess implements AutoCloseable {
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
             "-XX:+ExitOnOutOfMemoryError"));
+    command.addAll(options);
     String logging = System.getProperty("logback.configurationFile");
     if (logging != null) {
       command.add("-Dlogback.configurationFile=" + logging);
@@ -53,6 +61,25 @@ public final class JavaProcess implements AutoCloseable {
 
   public boolean isAlive() {
     return process.isAlive();
+  }
+
+  public long id() {
+    return process.pid();
+  }
+
+  /** Completes with its exit status. */
+  public CompletableFuture<Integer> exit() {
+    return process.onExit().thenApply(Process::exitValue);
+  }
+
+  /** With SIGTERM. It does not wait. */
+  public void terminate() {
+    signal("TERM");
+  }
+
+  /** Has it print its threads' stacks. */
+  public void printThreads() {
+    signal("QUIT");
   }
 
   public void freeze() {

@@ -3,11 +3,14 @@ package io.freshet.log.broker;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.function.Consumer;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /** A real KRaft broker and its controller, on free ports of the loopback interface. */
 public final class EmbeddedBroker implements AutoCloseable {
@@ -28,17 +31,34 @@ public final class EmbeddedBroker implements AutoCloseable {
 
   /** The same, with a chance to change its settings. */
   public static EmbeddedBroker start(Path directory, Consumer<Properties> change) {
+    return start(directory, null, change);
+  }
+
+  /** Starts one where an earlier one listened. */
+  static EmbeddedBroker startAt(Path directory, String address) {
+    return start(directory, address, settings -> {});
+  }
+
+  private static EmbeddedBroker start(
+      Path directory, @Nullable String wanted, Consumer<Properties> change) {
     String logs = directory.toAbsolutePath().toString();
     checkPath(directory);
+    KafkaRaftServer server = null;
     try {
-      List<String> addresses = Nodes.freeAddresses(2);
-      Properties settings = settings(directory, addresses.get(0), addresses.get(1));
+      List<String> free = new ArrayList<>(Nodes.freeAddresses(2));
+      String address = Objects.requireNonNullElse(wanted, free.get(0));
+      free.remove(address);
+      Properties settings = settings(directory, address, free.get(0));
       change.accept(settings);
-      KafkaRaftServer server = Nodes.create(settings, Uuid.randomUuid().toString());
+      server = Nodes.create(settings, Uuid.randomUuid().toString());
       Registration.withdraw(server, NODE);
       server.startup();
-      return new EmbeddedBroker(server, addresses.get(0));
+      return new EmbeddedBroker(server, address);
     } catch (Exception e) {
+      if (server != null) {
+        // Its controller may be running, and would keep the directory locked.
+        server.shutdown();
+      }
       throw new FreshetException(
           ErrorCode.KAFKA_FAILED,
           "the embedded broker did not start in " + logs + ": " + e.getMessage(),

@@ -33,6 +33,18 @@ public record Cluster(String address, Map<String, String> properties, TopicSetti
     return settings;
   }
 
+  /** How an administrator's call of one of Kafka's own tools starts. */
+  String tool(String script) {
+    boolean secured =
+        !properties
+            .getOrDefault(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG, "PLAINTEXT")
+            .equalsIgnoreCase("PLAINTEXT");
+    return script
+        + " --bootstrap-server "
+        + address
+        + (secured ? " --command-config admin.properties" : "");
+  }
+
   @Override
   public String toString() {
     return address;

@@ -79,7 +79,7 @@ public final class KafkaFaults {
               ? ErrorCode.LOGIN_REFUSED
               : ErrorCode.PRIVILEGE_MISSING,
           "Kafka at " + cluster + " refused us: " + cause.getMessage(),
-          "Check the properties under kafka: in the settings file, and the ACLs that `freshet doctor` prints.",
+          "Check the properties under kafka: in the settings file, and the ACLs that `freshet doctor --needs` prints.",
           cause);
     }
     if (cause instanceof TimeoutException) {

@@ -68,9 +68,9 @@ public final class Provision {
     return wanted.stream()
         .map(
             topic ->
-                "kafka-topics.sh --bootstrap-server %s --create --topic %s --partitions %d --replication-factor %d%s"
+                "%s --create --topic %s --partitions %d --replication-factor %d%s"
                     .formatted(
-                        cluster.address(),
+                        cluster.tool("kafka-topics.sh"),
                         topic.name(),
                         topic.partitions(),
                         replicas,
@@ -124,8 +124,10 @@ public final class Provision {
               + cluster
               + " lacks topics that we may not create: "
               + String.join(", ", names(missing)),
-          "Allow the user to create them, or have an administrator run:\n"
-              + String.join("\n", commands(missing)),
+          "Have an administrator run:\n"
+              + String.join("\n", commands(missing))
+              + "\nOr, to let Freshet create its topics, now and later:\n"
+              + Acls.creation(cluster, missing.get(0).pipeline()),
           cause);
     } else if (cause instanceof InvalidConfigurationException
         || cause instanceof InvalidReplicationFactorException) {
@@ -170,8 +172,8 @@ public final class Provision {
         throw new FreshetException(
             ErrorCode.KAFKA_FAILED,
             "the topic " + topic.name() + " would lose data, since it lacks " + wrong,
-            "kafka-configs.sh --bootstrap-server %s --alter --topic %s --add-config %s"
-                .formatted(cluster.address(), topic.name(), wrong));
+            "%s --alter --topic %s --add-config %s"
+                .formatted(cluster.tool("kafka-configs.sh"), topic.name(), wrong));
       }
     }
   }

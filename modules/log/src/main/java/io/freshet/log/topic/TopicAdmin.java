@@ -19,6 +19,7 @@ import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Finds and deletes a pipeline's topics and groups. */
@@ -50,6 +51,10 @@ public final class TopicAdmin implements AutoCloseable {
 
   public Provision provision() {
     return new Provision(cluster, admin, this);
+  }
+
+  public Acls acls(Topics topics) {
+    return new Acls(cluster, admin, topics);
   }
 
   public TopologyGroup topology(Topics topics) {
@@ -130,7 +135,9 @@ public final class TopicAdmin implements AutoCloseable {
             try {
               found.put(answer.get().name(), answer.get());
             } catch (ExecutionException e) {
-              if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+              if (e.getCause() instanceof TopicAuthorizationException) {
+                throw new TopicAuthorizationException(new TreeSet<>(names));
+              } else if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
                 throw e;
               }
             }

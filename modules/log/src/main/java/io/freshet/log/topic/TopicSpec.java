@@ -75,6 +75,11 @@ public record TopicSpec(String name, int partitions, Kind kind) {
     return List.copyOf(all);
   }
 
+  /** The name of its pipeline, which holds no hyphen. */
+  String pipeline() {
+    return name.substring(0, name.indexOf('-'));
+  }
+
   private static TopicSpec log(String name) {
     return new TopicSpec(name, 1, Kind.LOG);
   }

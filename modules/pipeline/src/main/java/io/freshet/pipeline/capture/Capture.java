@@ -59,7 +59,7 @@ public final class Capture implements AutoCloseable {
   }
 
   public Optional<String> trouble() {
-    return stage.trouble();
+    return origin.hindrance().get().or(stage::trouble);
   }
 
   /**

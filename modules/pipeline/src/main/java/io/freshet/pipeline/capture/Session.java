@@ -99,6 +99,10 @@ final class Session implements AutoCloseable {
       every(CATALOG_CHECK, this::checkCatalog);
       every(quiet.dividedBy(2), () -> markIfQuietFor(quiet.dividedBy(2)));
       while (!stage.isStopping()) {
+        if (origin.hindrance().get().isPresent() && !isOver()) {
+          stage.pause(POLL);
+          continue;
+        }
         Outgoing.Frame frame = outgoing.take(POLL);
         if (frame != null) {
           backlog.add(

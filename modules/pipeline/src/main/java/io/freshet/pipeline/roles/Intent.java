@@ -136,7 +136,8 @@ public final class Intent {
             partitions,
             settings.prepareSource(),
             settings.bounds().loadRate(),
-            hasRole),
+            hasRole,
+            with.hindrance()),
         views,
         with,
         onFailure);

@@ -27,8 +27,10 @@ import io.freshet.pipeline.views.ViewSet;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The capture role: it reads the source, keeps the logs, and carries out the commands. */
@@ -46,7 +48,11 @@ public final class Lead implements CaptureDesk, AutoCloseable {
 
   /** What the role works with, besides the source. */
   public record Surroundings(
-      List<Destination> targets, Peers peers, PipelineSettings.Bounds bounds, Path scratch) {}
+      List<Destination> targets,
+      Peers peers,
+      PipelineSettings.Bounds bounds,
+      Path scratch,
+      Supplier<Optional<String>> hindrance) {}
 
   private Lead(
       Parts parts, Origin origin, ViewSet views, Surroundings with, Consumer<Throwable> onFailure) {

@@ -142,7 +142,8 @@ public final class Stage implements AutoCloseable {
     }
   }
 
-  private void pauseAfter(FreshetException fault) throws InterruptedException {
+  /** Shows a fault as the one that is being retried, for an attempt that goes on in spite of it. */
+  public void report(FreshetException fault) {
     String text =
         fault instanceof RetriableException
             ? fault.getMessage()
@@ -152,6 +153,10 @@ public final class Stage implements AutoCloseable {
     }
     troubledNanos = trouble == null ? System.nanoTime() : troubledNanos;
     trouble = text;
+  }
+
+  private void pauseAfter(FreshetException fault) throws InterruptedException {
+    report(fault);
     long pause = pauseMillis;
     if (pause(Duration.ofMillis(pause))) {
       pauseMillis = Math.min(LONGEST_PAUSE_MILLIS, pause * 2);

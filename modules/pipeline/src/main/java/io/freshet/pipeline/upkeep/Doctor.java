@@ -4,6 +4,8 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Retention;
 import io.freshet.core.source.Source;
 import io.freshet.core.target.Target;
@@ -17,6 +19,7 @@ import io.freshet.log.topic.TopicAdmin;
 import io.freshet.log.topic.TopicSpec;
 import io.freshet.pipeline.DataDirectory;
 import io.freshet.pipeline.KafkaSettings;
+import io.freshet.pipeline.disk.Room;
 import io.freshet.pipeline.stage.Kafka;
 import io.freshet.pipeline.views.Reconciler;
 import io.freshet.pipeline.views.Renewal;
@@ -57,6 +60,10 @@ public final class Doctor {
     }
     if (embeddedBroker) {
       finding.check(() -> EmbeddedBroker.checkPath(root));
+      Room room = Room.of(root);
+      if (room.isShort()) {
+        finding.fail(room.shortage());
+      }
     }
   }
 
@@ -122,13 +129,15 @@ public final class Doctor {
   public void kafka(Finding finding, KafkaSettings settings, int partitions) {
     Cluster cluster = settings.cluster().orElseThrow();
     finding.describe(cluster.address());
-    finding.require(Acls.commands(cluster, name));
+
     finding.check(
         () -> {
           try (TopicAdmin admin = new TopicAdmin(cluster)) {
             Kafka kafka = new Kafka(cluster, admin, name);
+            Acls acls = admin.acls(kafka.shared());
+            finding.require(acls.commands());
             Definition last =
-                kafka.storedDefinition().orElseGet(() -> Definition.blank("", 0, partitions));
+                stored(kafka, finding).orElseGet(() -> Definition.blank("", 0, partitions));
             for (String lost : admin.lost(last.topicIds())) {
               finding.warn(
                   "The topic "
@@ -149,9 +158,26 @@ public final class Doctor {
                     .distinct()
                     .toList();
             finding.require(admin.provision().commands(topics));
-            admin.provision().check(topics);
+            acls.warnings().forEach(finding::warn);
+            acls.faults(topics).forEach(finding::fail);
+            if (finding.faults().isEmpty()) {
+              admin.provision().check(topics);
+            }
           }
         });
+  }
+
+  /** A user who may not yet read it must still hear which topics are needed. */
+  private static Optional<Definition> stored(Kafka kafka, Finding finding) {
+    try {
+      return kafka.storedDefinition();
+    } catch (FreshetException fault) {
+      if (fault.code() != ErrorCode.PRIVILEGE_MISSING) {
+        throw fault;
+      }
+      finding.fail(fault);
+      return Optional.empty();
+    }
   }
 
   private void plan(Source source, StoredViews asked, Finding finding) {

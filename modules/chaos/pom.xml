@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.freshet</groupId>
+    <artifactId>freshet</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>freshet-chaos</artifactId>
+  <description>The chaos run: random faults in a cluster, while readers check every state.</description>
+
+  <properties>
+    <jar.skipIfEmpty>true</jar.skipIfEmpty>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-app</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
