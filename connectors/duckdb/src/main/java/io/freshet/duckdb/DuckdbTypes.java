@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.catalog.Column;
 import io.freshet.core.text.DateTimes;
+import io.freshet.core.text.ValueText;
 import io.freshet.core.value.ArrayValue;
 import io.freshet.core.value.Bytes;
 import io.freshet.core.value.Dialect;
@@ -12,7 +13,6 @@ import io.freshet.core.value.Type;
 import io.freshet.jdbc.storage.Decimals;
 import io.freshet.jdbc.storage.JsonArrays;
 import io.freshet.jdbc.storage.Storage;
-import io.freshet.jdbc.storage.Texts;
 import io.freshet.jdbc.storage.Types;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -131,11 +131,11 @@ final class DuckdbTypes implements Types {
             declared,
             value ->
                 DateTimes.isInfinite((Long) value)
-                    ? Texts.format(value, Type.DATE)
+                    ? ValueText.format(value, Type.DATE)
                     : String.valueOf((Long) value + offset),
             cell ->
                 ((String) cell).endsWith("y")
-                    ? Texts.parse((String) cell, Type.DATE)
+                    ? ValueText.parse((String) cell, Type.DATE)
                     : (Object) (Long.parseLong((String) cell) - offset))
         // The cell appears once, so that it can be a parameter.
         .through(

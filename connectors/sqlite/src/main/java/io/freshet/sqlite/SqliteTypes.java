@@ -3,12 +3,12 @@ package io.freshet.sqlite;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.catalog.Column;
+import io.freshet.core.text.ValueText;
 import io.freshet.core.value.NonFinite;
 import io.freshet.core.value.Type;
 import io.freshet.jdbc.storage.Decimals;
 import io.freshet.jdbc.storage.JsonArrays;
 import io.freshet.jdbc.storage.Storage;
-import io.freshet.jdbc.storage.Texts;
 import io.freshet.jdbc.storage.Types;
 import java.math.BigDecimal;
 import java.util.List;
@@ -46,8 +46,8 @@ final class SqliteTypes implements Types {
       case TIMESTAMPTZ ->
           Storage.of(
               TEXT,
-              value -> Texts.format(value, type).replace("+00", "+00:00"),
-              cell -> Texts.parse((String) cell, type));
+              value -> ValueText.format(value, type).replace("+00", "+00:00"),
+              cell -> ValueText.parse((String) cell, type));
       default -> Storage.ofText(TEXT, type);
     };
   }
@@ -81,7 +81,7 @@ final class SqliteTypes implements Types {
               Object value =
                   cell instanceof Double number
                       ? shortest(number)
-                      : Texts.parse(cell.toString(), type);
+                      : ValueText.parse(cell.toString(), type);
               return bounds.isEmpty()
                   ? value
                   : Decimals.SCALE.restore(value, String.valueOf(bounds.get().scale()));
@@ -91,13 +91,13 @@ final class SqliteTypes implements Types {
 
   /** The decimal that a double prints as. */
   private static Object shortest(double number) {
-    return Texts.parse(Texts.format(number, Type.DOUBLE), Type.NUMERIC);
+    return ValueText.parse(ValueText.format(number, Type.DOUBLE), Type.NUMERIC);
   }
 
   /** A number where that is exact, and else its digits as text. */
   private static Object number(Object value) {
     if (!(value instanceof BigDecimal number)) {
-      return Texts.format(value, Type.NUMERIC);
+      return ValueText.format(value, Type.NUMERIC);
     }
     BigDecimal plain = number.stripTrailingZeros();
     if (plain.scale() <= 0) {

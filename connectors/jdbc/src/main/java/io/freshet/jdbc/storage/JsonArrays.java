@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.freshet.core.text.ValueText;
 import io.freshet.core.value.ArrayValue;
 import io.freshet.core.value.Type;
 import java.io.IOException;
@@ -40,9 +41,9 @@ public final class JsonArrays {
         value ->
             write(
                 (ArrayValue) value,
-                item -> item instanceof Boolean ? item.toString() : Texts.format(item, element),
+                item -> item instanceof Boolean ? item.toString() : ValueText.format(item, element),
                 item -> isBare(item, element)),
-        cell -> read((String) cell, text -> Texts.parse(text, element)));
+        cell -> read((String) cell, text -> ValueText.parse(text, element)));
   }
 
   private static boolean isBare(Object item, Type element) {

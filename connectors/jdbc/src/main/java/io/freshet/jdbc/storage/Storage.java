@@ -1,5 +1,6 @@
 package io.freshet.jdbc.storage;
 
+import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Bytes;
 import io.freshet.core.value.Type;
 import java.util.function.Function;
@@ -50,7 +51,8 @@ public record Storage(
 
   /** One whose cells are the values as PostgreSQL prints them. */
   public static Storage ofText(String type, Type held) {
-    return of(type, value -> Texts.format(value, held), cell -> Texts.parse((String) cell, held));
+    return of(
+        type, value -> ValueText.format(value, held), cell -> ValueText.parse((String) cell, held));
   }
 
   public static Storage ofBytes(String type) {

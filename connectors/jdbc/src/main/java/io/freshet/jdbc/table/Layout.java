@@ -4,6 +4,7 @@ import io.freshet.core.catalog.Column;
 import io.freshet.core.json.Json;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.RowCodec;
+import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Bytes;
 import io.freshet.core.value.Type;
 import io.freshet.jdbc.books.Claim;
@@ -12,7 +13,6 @@ import io.freshet.jdbc.engine.Digest;
 import io.freshet.jdbc.engine.Refusal;
 import io.freshet.jdbc.engine.Shape;
 import io.freshet.jdbc.storage.Storage;
-import io.freshet.jdbc.storage.Texts;
 import io.freshet.jdbc.storage.Types;
 import io.freshet.jdbc.storage.UnfitValue;
 import java.util.ArrayList;
@@ -182,7 +182,7 @@ final class Layout {
 
   private String shown(Row row, int column) {
     Object value = row.get(column);
-    String text = value == null ? "NULL" : Texts.format(value, columns.get(column).type());
+    String text = value == null ? "NULL" : ValueText.format(value, columns.get(column).type());
     return text.codePointCount(0, text.length()) > LONGEST_SHOWN
         ? text.substring(0, text.offsetByCodePoints(0, LONGEST_SHOWN)) + "..."
         : text;

@@ -1,8 +1,8 @@
 package io.freshet.mysql.target;
 
+import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Type;
 import io.freshet.jdbc.storage.Storage;
-import io.freshet.jdbc.storage.Texts;
 import java.math.BigDecimal;
 import java.util.Iterator;
 import java.util.List;
@@ -48,7 +48,7 @@ final class JsonNumbers implements Storage.Spelling {
     return integer
         || number.contains("e")
         || (Double.isFinite(near)
-            && new BigDecimal(Texts.format(near, Type.DOUBLE)).compareTo(exact) == 0);
+            && new BigDecimal(ValueText.format(near, Type.DOUBLE)).compareTo(exact) == 0);
   }
 
   @Override

@@ -3,13 +3,13 @@ package io.freshet.mysql.target;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.catalog.Column;
+import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
 import io.freshet.jdbc.storage.Decimals;
 import io.freshet.jdbc.storage.JsonArrays;
 import io.freshet.jdbc.storage.Storage;
-import io.freshet.jdbc.storage.Texts;
 import io.freshet.jdbc.storage.Types;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -97,7 +97,7 @@ final class TargetTypes implements Types {
           Storage.of(
               "tinyint(1)",
               value -> (Boolean) value ? 1L : 0L,
-              cell -> Texts.parse((String) cell, type));
+              cell -> ValueText.parse((String) cell, type));
       case SMALLINT, INTEGER, BIGINT ->
           whole(
               own
@@ -198,7 +198,7 @@ final class TargetTypes implements Types {
   }
 
   private static Storage whole(String declared, Type type) {
-    return Storage.of(declared, value -> value, cell -> Texts.parse((String) cell, type))
+    return Storage.of(declared, value -> value, cell -> ValueText.parse((String) cell, type))
         .through("#", declared.matches("bit.*|year") ? "# + 0" : "#");
   }
 

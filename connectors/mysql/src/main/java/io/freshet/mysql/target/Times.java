@@ -1,9 +1,9 @@
 package io.freshet.mysql.target;
 
 import io.freshet.core.text.DateTimes;
+import io.freshet.core.text.ValueText;
 import io.freshet.core.value.Type;
 import io.freshet.jdbc.storage.Storage;
-import io.freshet.jdbc.storage.Texts;
 import java.math.BigInteger;
 import java.time.LocalDate;
 
@@ -46,8 +46,8 @@ final class Times {
   private static Storage column(String name, int digits, Type type) {
     return Storage.of(
             digits == 0 ? name : name + "(" + digits + ")",
-            value -> Texts.format(value, type).replace("+00", ""),
-            cell -> Texts.parse((String) cell, type))
+            value -> ValueText.format(value, type).replace("+00", ""),
+            cell -> ValueText.parse((String) cell, type))
         .through("#", "CAST(# AS CHAR)");
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.target.ViewTable;
+import io.freshet.jdbc.engine.Digest;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

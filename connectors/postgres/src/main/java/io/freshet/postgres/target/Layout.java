@@ -10,6 +10,8 @@ import io.freshet.core.target.ViewTable;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
+import io.freshet.jdbc.engine.Digest;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.IntFunction;
@@ -125,7 +127,8 @@ final class Layout {
 
   @Nullable String cell(Row row, int cell) {
     if (cell == view.columns().size()) {
-      return digest.of(RowCodec.encode(keyed() ? row.select(view.key()) : row));
+      return HexFormat.of()
+          .formatHex(digest.of(RowCodec.encode(keyed() ? row.select(view.key()) : row)));
     }
     Object value = row.get(cell);
     return value == null ? null : types.get(cell).format(value);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
+import io.freshet.jdbc.engine.Digest;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
