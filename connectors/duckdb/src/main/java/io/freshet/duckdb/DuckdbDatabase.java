@@ -23,10 +23,15 @@ final class DuckdbDatabase implements Database {
       Pattern.compile(
           "(?s)(Constraint|Conversion|Binder|Catalog|Parser|Invalid Input|Invalid type|Out of Range|Dependency|Not implemented) Error.*");
 
-  private final DatabaseFile file;
+  private static final Pattern OUT_OF_MEMORY =
+      Pattern.compile("Out of Memory Error|(could not|failed to) (allocate|pin)");
 
-  DuckdbDatabase(DatabaseFile file) {
+  private final DatabaseFile file;
+  private final String memoryLimit;
+
+  DuckdbDatabase(DatabaseFile file, String memoryLimit) {
     this.file = file;
+    this.memoryLimit = memoryLimit;
   }
 
   @Override
@@ -36,7 +41,8 @@ final class DuckdbDatabase implements Database {
 
   @Override
   public Session connect(boolean writing, Cancellation cancellation) throws SQLException {
-    return new DuckdbSession(Tenancy.of(file).enter(writing, cancellation), file, cancellation);
+    return new DuckdbSession(
+        Tenancy.of(file).enter(writing, cancellation), file, memoryLimit, cancellation);
   }
 
   @Override
@@ -78,6 +84,12 @@ final class DuckdbDatabase implements Database {
           ErrorCode.TARGET_FAILED,
           "another program has the target %s open: %s".formatted(label(), words),
           "Close the file there. Freshet then catches up by itself, and has lost nothing.",
+          error);
+    } else if (OUT_OF_MEMORY.matcher(words).find()) {
+      return new RetriableException(
+          ErrorCode.TARGET_FAILED,
+          "the target %s needs more than its %s of memory".formatted(label(), memoryLimit),
+          "Give it more by ending its URL with ?memory_limit=SIZE. Nothing is lost meanwhile.",
           error);
     } else if (words.matches(
         "(?s)(IO|Serialization) Error.*(not a valid DuckDB|Corrupt database|version number|deserialize).*")) {

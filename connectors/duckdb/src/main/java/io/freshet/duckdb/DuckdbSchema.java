@@ -58,7 +58,7 @@ final class DuckdbSchema extends Schema {
     List<Description.Declared> columns =
         sql.query(
             "DESCRIBE " + name(table),
-            row -> new Description.Declared(row.getString(1), row.getString(2)));
+            row -> new Description.Declared(row.getString(1), row.getString(2), false));
     return Optional.of(new Description("table", markIn(comments.get(0)), columns, List.of()));
   }
 

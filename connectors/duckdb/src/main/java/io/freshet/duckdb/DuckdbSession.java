@@ -11,6 +11,9 @@ import java.sql.SQLException;
 
 /** A connection that lasts for one transaction. */
 final class DuckdbSession implements Session {
+  /** Each has buffers of its own, which count against the limit on memory. */
+  private static final int THREADS = Math.min(4, Runtime.getRuntime().availableProcessors());
+
   private final Tenancy.Stay stay;
   private final DatabaseFile file;
   private final Sql sql;
@@ -18,13 +21,15 @@ final class DuckdbSession implements Session {
   private final DuckdbSchema schema;
   private boolean closed;
 
-  DuckdbSession(Tenancy.Stay stay, DatabaseFile file, Cancellation cancellation)
+  DuckdbSession(Tenancy.Stay stay, DatabaseFile file, String memoryLimit, Cancellation cancellation)
       throws SQLException {
     this.stay = stay;
     this.file = file;
     this.sql = new Sql(stay.connection(), cancellation);
     try {
       sql.execute("SET autoinstall_known_extensions = false");
+      sql.execute("SET threads = " + THREADS);
+      sql.execute("SET memory_limit = '" + memoryLimit + "'");
       this.schema = new DuckdbSchema(sql, sql.strings("SELECT current_database()").get(0));
     } catch (SQLException | RuntimeException e) {
       stay.leave().run();

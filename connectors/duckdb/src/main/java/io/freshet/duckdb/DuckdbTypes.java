@@ -14,6 +14,7 @@ import io.freshet.jdbc.storage.Decimals;
 import io.freshet.jdbc.storage.JsonArrays;
 import io.freshet.jdbc.storage.Storage;
 import io.freshet.jdbc.storage.Types;
+import io.freshet.jdbc.storage.ZeroSigns;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Base64;
@@ -27,9 +28,13 @@ import java.util.regex.Pattern;
 /** DuckDB's types. Times cross as numbers, since its calendar and spelling are not PostgreSQL's. */
 final class DuckdbTypes implements Types {
   private static final int DIGITS = 38;
+  private static final int NARROW_DIGITS = 18;
   private static final long UNIX_MICROS = DateTimes.UNIX_DAYS * DateTimes.DAY;
   private static final String AS_TEXT = "CAST(# AS VARCHAR)";
   private static final String NO_ODD_DATES = "it holds no zero or invalid date";
+
+  /** DuckDB's compression takes 0 and -0 for one value. */
+  private static final Storage.Spelling SIGN = new ZeroSigns();
 
   /** An escape in JSON: a pair of surrogates, one alone, which is the group, or any other. */
   private static final Pattern ESCAPE =
@@ -46,8 +51,8 @@ final class DuckdbTypes implements Types {
       case SMALLINT -> cast("SMALLINT", type);
       case INTEGER -> cast("INTEGER", type);
       case BIGINT -> cast("BIGINT", type);
-      case REAL -> cast("FLOAT", type);
-      case DOUBLE -> cast("DOUBLE", type);
+      case REAL -> cast("FLOAT", type).noting(SIGN);
+      case DOUBLE -> cast("DOUBLE", type).noting(SIGN);
       case NUMERIC -> numeric(type);
       case UUID -> cast("UUID", type);
       case JSON, JSONB ->
@@ -101,12 +106,21 @@ final class DuckdbTypes implements Types {
   }
 
   private static Storage decimal(Decimals.Bounds bounds, Type type) {
-    return cast(
-        Decimals.bounded(
-            "DECIMAL(%d,%d)".formatted(bounds.precision(), bounds.scale()),
-            bounds,
-            type,
-            BigDecimal::toPlainString));
+    String declared = "DECIMAL(%d,%d)".formatted(bounds.precision(), bounds.scale());
+    Storage storage = Decimals.bounded(declared, bounds, type, BigDecimal::toPlainString);
+    if (bounds.precision() <= NARROW_DIGITS) {
+      return cast(storage);
+    }
+    // DuckDB parses a wide decimal over ten times as slowly as it does its digits without the
+    // point.
+    return storage.through(
+        "CAST(CAST(CAST(replace(#, '.', '') AS HUGEINT) AS DECIMAL(38,0)) * CAST('%s' AS DECIMAL(%d,%d)) AS %s)"
+            .formatted(
+                BigDecimal.ONE.movePointLeft(bounds.scale()).toPlainString(),
+                Math.max(1, bounds.scale()),
+                bounds.scale(),
+                declared),
+        AS_TEXT);
   }
 
   private static Storage sized(Type type, int scale) {
@@ -166,7 +180,7 @@ final class DuckdbTypes implements Types {
   /** Decimals without a fixed scale are text here, where each keeps its own. */
   private static Storage list(Type type) {
     Storage natural = storage(type);
-    Storage element = natural.spelling() == null ? natural : Storage.ofText("VARCHAR", type);
+    Storage element = natural.sizing() == null ? natural : Storage.ofText("VARCHAR", type);
     return Storage.of(
             element.type() + "[]",
             value ->
@@ -184,7 +198,8 @@ final class DuckdbTypes implements Types {
                 + ")) AS VARCHAR)")
         .only(
             value -> ((ArrayValue) value).dimensions().size() <= 1,
-            "it holds only arrays of one dimension");
+            "it holds only arrays of one dimension")
+        .noting(element.spelling());
   }
 
   @Override

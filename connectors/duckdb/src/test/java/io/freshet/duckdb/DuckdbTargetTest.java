@@ -5,8 +5,15 @@ import static org.awaitility.Awaitility.await;
 
 import io.freshet.contract.target.Counter;
 import io.freshet.contract.target.FileTargetContract;
+import io.freshet.core.catalog.Column;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.row.WeightedRow;
+import io.freshet.core.target.Generation;
+import io.freshet.core.target.Target;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
+import io.freshet.core.value.Type;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -86,5 +93,31 @@ class DuckdbTargetTest extends FileTargetContract {
       }
       assertThat(counter.await("epoch")).isEqualTo("epoch " + (epoch + 1));
     }
+  }
+
+  @Test
+  void keepsTheWidestDecimals() {
+    Generation view =
+        view(
+            "v",
+            List.of(0),
+            new Column("whole", Type.NUMERIC.withModifiers(List.of(38, 0)), false),
+            new Column("fraction", Type.NUMERIC.withModifiers(List.of(38, 38)), false));
+    BigDecimal nines = new BigDecimal("9".repeat(38));
+    WeightedRow kept = row(1, nines.negate(), nines.movePointLeft(38).negate());
+    publish(view, kept, row(1, nines, nines.movePointLeft(38)));
+    apply(view, row(-1, nines, nines.movePointLeft(38)));
+    assertThat(read(view)).containsExactly(kept);
+  }
+
+  @Test
+  void saysWhenItsMemoryIsTooLittle() {
+    Counter.step(target());
+    assertFails(
+        ErrorCode.BAD_SETTING, "not a size", () -> open(url() + "?memory_limit=lots", "shop"));
+    Target tight = open(url() + "?memory_limit=1MiB", "shop");
+    assertThat(tight.label()).isEqualTo(target().label());
+    assertFails(ErrorCode.TARGET_FAILED, "more than its 1MiB of memory", () -> Counter.step(tight));
+    assertThat(Counter.step(open(url() + "?memory_limit=256MiB", "shop"))).isEqualTo(2);
   }
 }

@@ -32,12 +32,16 @@ final class SqliteSchema extends Schema {
     List<String> obstacles = new ArrayList<>();
     List<Description.Declared> columns =
         sql.query(
-            "SELECT name, type, hidden FROM pragma_table_xinfo(?) ORDER BY cid",
+            """
+            SELECT name, type, hidden, pk = 1 AND max(pk) OVER () = 1 AND upper(type) = 'INTEGER'
+            FROM pragma_table_xinfo(?) ORDER BY cid
+            """,
             row -> {
               if (row.getInt(3) != 0) {
                 obstacles.add("column " + row.getString(1) + " is generated");
               }
-              return new Description.Declared(row.getString(1), row.getString(2));
+              return new Description.Declared(
+                  row.getString(1), row.getString(2), row.getBoolean(4));
             },
             table.name());
     return Optional.of(

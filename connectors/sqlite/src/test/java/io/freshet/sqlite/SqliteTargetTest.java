@@ -97,4 +97,12 @@ class SqliteTargetTest extends FileTargetContract {
     }
     assertThat(publish(named("v"), row(1, 1L, "a"))).isEqualTo(new Written(1, 0));
   }
+
+  @Test
+  void refusesANullThatWouldBecomeARowsNumber() {
+    execute("CREATE TABLE v (n INTEGER PRIMARY KEY)");
+    Generation view = with(view("v", List.of(), new Column("n", Type.INTEGER, true)), true, 0);
+    publish(view, row(1, 5L));
+    assertRefused(view, "NULL in the column n", () -> apply(view, row(1, (Object) null)));
+  }
 }

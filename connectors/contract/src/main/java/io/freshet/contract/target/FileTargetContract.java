@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.core.catalog.Column;
 import io.freshet.core.error.ErrorCode;
+import io.freshet.core.target.Generation;
 import io.freshet.core.value.Type;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -133,5 +134,16 @@ public abstract class FileTargetContract extends TargetContract {
                 .start()
                 .waitFor())
         .isZero();
+  }
+
+  @Test
+  void refusesAnUncheckedColumnThatHidesTheNumberingOfRows() {
+    Generation view =
+        view(
+            "v",
+            List.of(),
+            new Column("rowid", Type.INTEGER, true),
+            new Column("_rowid_", Type.INTEGER, true));
+    assertRefused(view, "numbering of rows", () -> publish(view, row(2, 1L, 1L)));
   }
 }

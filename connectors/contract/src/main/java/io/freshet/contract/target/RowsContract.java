@@ -12,6 +12,7 @@ import io.freshet.core.target.TargetSnapshot;
 import io.freshet.core.target.ViewRefusedException;
 import io.freshet.core.target.ViewTable;
 import io.freshet.core.target.Written;
+import io.freshet.core.value.ArrayValue;
 import io.freshet.core.value.Bytes;
 import io.freshet.core.value.Type;
 import java.math.BigDecimal;
@@ -264,5 +265,24 @@ public abstract class RowsContract extends TargetRig {
     apply(view, row(-1, 1L, "a"), row(1, 1L, "c"), row(-1, 2L, "b"));
     assertThat(read(view)).containsExactly(row(1, 1L, "c"));
     assertThat(publish(with(view, false, 0), row(1, 1L, "c"))).isEqualTo(Written.NOTHING);
+  }
+
+  @Test
+  void keepsTheSignOfAZeroAmongManyOthers() {
+    Generation view =
+        view(
+            "v",
+            List.of(0),
+            ID,
+            new Column("single", Type.REAL, true),
+            new Column("twice", Type.DOUBLE, true),
+            new Column("many", Type.arrayOf(Type.DOUBLE), true));
+    WeightedRow[] rows = new WeightedRow[100];
+    for (int id = 0; id < rows.length; id++) {
+      double zero = id == 50 ? -0.0 : 0.0;
+      rows[id] = row(1, (long) id, (float) zero, zero, ArrayValue.of(List.of(0.0, zero)));
+    }
+    publish(view, rows);
+    assertThat(read(view)).containsExactlyInAnyOrder(rows);
   }
 }

@@ -26,6 +26,11 @@ final class Samples {
         parsed("bigint", Type.BIGINT, "-9223372036854775808", "9223372036854775807"),
         parsed("decimal", money, "0.00", "-9999999999.99", "0.10", "5.00"),
         parsed(
+            "wide fraction",
+            Type.NUMERIC.withModifiers(List.of(30, 30)),
+            "0." + "9".repeat(30),
+            "-0." + "0".repeat(29) + "1"),
+        parsed(
             "wide decimal",
             Type.NUMERIC.withModifiers(List.of(38, 10)),
             "9999999999999999999999999999.9999999999",

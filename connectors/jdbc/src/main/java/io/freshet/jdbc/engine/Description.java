@@ -14,8 +14,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record Description(
     String kind, @Nullable String mark, List<Declared> columns, List<String> obstacles) {
-  /** A column, with its type as {@link Storage#type} spells it. */
-  public record Declared(String name, String type) {}
+  /**
+   * A column.
+   *
+   * @param type as {@link Storage#type} spells it
+   * @param replacesNull whether the target may store a value of its own in place of a NULL
+   */
+  public record Declared(String name, String type, boolean replacesNull) {}
 
   public static Description ofOther(String kind) {
     return new Description(kind, null, List.of(), List.of());

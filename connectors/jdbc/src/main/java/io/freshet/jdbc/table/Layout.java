@@ -31,6 +31,7 @@ final class Layout {
   private final Blueprint blueprint;
   private final Types types;
   private final List<Storage> storages;
+  private final List<Integer> replacingNull;
   private final List<Column> columns;
   private final Shape shape;
   private final boolean hashed;
@@ -39,10 +40,12 @@ final class Layout {
 
   /** The one that a new table gets. */
   Layout(Blueprint blueprint, Types types) {
-    this(blueprint, types, types.of(blueprint.columns(), blueprint.key()));
+    this(blueprint, types, types.of(blueprint.columns(), blueprint.key()), List.of());
   }
 
-  private Layout(Blueprint blueprint, Types types, List<Storage> storages) {
+  private Layout(
+      Blueprint blueprint, Types types, List<Storage> storages, List<Integer> replacingNull) {
+    this.replacingNull = replacingNull;
     this.blueprint = blueprint;
     this.types = types;
     this.storages = storages;
@@ -82,7 +85,7 @@ final class Layout {
   }
 
   Layout with(List<Storage> others) {
-    return new Layout(blueprint, types, others);
+    return new Layout(blueprint, types, others, replacingNull);
   }
 
   /**
@@ -90,20 +93,27 @@ final class Layout {
    * ones.
    */
   Layout adapted(List<Description.Declared> declared) {
-    return with(
+    return new Layout(
+        blueprint,
+        types,
         IntStream.range(0, columns.size())
             .mapToObj(
                 i ->
                     blueprint.kind() == Claim.Kind.PREBUILT || storages.get(i).sizing() != null
                         ? adopt(i, declared.get(i).type()).orElse(storages.get(i))
                         : storages.get(i))
+            .toList(),
+        IntStream.range(0, columns.size())
+            .filter(i -> declared.get(i).replacesNull())
+            .boxed()
             .toList());
   }
 
   /** How a column that is declared so would hold one of ours, if it can. */
   Optional<Storage> adopt(int column, String declared) {
     Storage natural = storages.get(column);
-    return natural.type().equalsIgnoreCase(declared)
+    boolean labelled = declared.contains("'");
+    return (labelled ? natural.type().equals(declared) : natural.type().equalsIgnoreCase(declared))
         ? Optional.of(natural)
         : types.adopt(columns.get(column).type(), natural, declared);
   }
@@ -154,6 +164,9 @@ final class Layout {
 
   private @Nullable Object cell(Row row, int column) {
     Object value = row.get(column);
+    if (value == null && replacingNull.contains(column)) {
+      throw unfit(row, column, "the target would put a value of its own there");
+    }
     Storage storage = storages.get(column);
     try {
       return value == null ? null : storage.toCell().apply(value);

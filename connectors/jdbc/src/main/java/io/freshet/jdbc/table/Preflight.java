@@ -68,6 +68,14 @@ public final class Preflight {
     }
   }
 
+  /** Throws {@link ErrorCode#BAD_VIEWS_FILE} unless the view's tables can bear their names. */
+  void requireNames(ViewTable view) {
+    requireNames(Blueprint.ofRows(view, books.database()));
+    if (view.keepDeltasMillis() > 0) {
+      requireNames(Blueprint.ofDeltas(view, books.database()));
+    }
+  }
+
   private void requireNames(Blueprint table) {
     ViewName view = table.view().name();
     Place place = table.place();

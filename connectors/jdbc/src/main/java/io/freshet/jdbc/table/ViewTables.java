@@ -26,6 +26,9 @@ import java.util.stream.Collectors;
 
 /** What a transaction does to one view's table, and to its table of deltas. */
 public final class ViewTables {
+  private static final Set<ErrorCode> OF_THE_VIEW =
+      Set.of(ErrorCode.TABLE_NOT_OURS, ErrorCode.PREBUILT_MISFIT, ErrorCode.BAD_VIEWS_FILE);
+
   /** What each delta of one write says besides its row. */
   public record Stamp(long epoch, Instant committedAt) {}
 
@@ -61,6 +64,8 @@ public final class ViewTables {
   /** Makes the table hold just the sum of the staged deltas. */
   public Written publish(Staging staged, Stamp stamp, boolean truncate) throws SQLException {
     try {
+      // A migration may have brought a column since the views were checked.
+      new Preflight(books).requireNames(view);
       Optional<Claim> earlier = Ownership.requireAvailable(books, blueprint);
       // Where DDL runs beside the transaction, it must come before that has read the table.
       Optional<KeptTable> serving =
@@ -76,7 +81,7 @@ public final class ViewTables {
       Optional<Written> written = truncate ? Optional.empty() : converge(serving.get(), staged);
       return written.isPresent() ? written.get() : reload(staged);
     } catch (FreshetException e) {
-      if (e.code() != ErrorCode.TABLE_NOT_OURS && e.code() != ErrorCode.PREBUILT_MISFIT) {
+      if (!OF_THE_VIEW.contains(e.code())) {
         throw e;
       }
       throw new Refusal("cannot be written: " + e.getMessage(), e.fix());

@@ -89,7 +89,11 @@ final class Definitions {
     }
     List<Description.Declared> columns =
         sql.query(
-            "SELECT column_name, column_type, extra FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = ? ORDER BY ordinal_position",
+            """
+            SELECT column_name, column_type, extra,
+              extra LIKE '%auto_increment%' OR (data_type = 'timestamp' AND is_nullable = 'NO')
+            FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = ? ORDER BY ordinal_position
+            """,
             row -> {
               if (row.getString(3).matches(".*(VIRTUAL|STORED) GENERATED.*")) {
                 obstacles.add("column " + row.getString(1) + " is generated");
@@ -97,9 +101,8 @@ final class Definitions {
               String type = row.getString(2);
               return new Description.Declared(
                   row.getString(1),
-                  type.equals("tinyint(1)")
-                      ? type
-                      : DISPLAY_WIDTH.matcher(type).replaceFirst("$1"));
+                  type.equals("tinyint(1)") ? type : DISPLAY_WIDTH.matcher(type).replaceFirst("$1"),
+                  row.getBoolean(4));
             },
             table);
     Map<String, String> clauses =

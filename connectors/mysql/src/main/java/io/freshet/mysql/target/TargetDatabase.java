@@ -68,6 +68,9 @@ public final class TargetDatabase implements Database {
   public Optional<String> objection(String name) {
     if (name.length() > LONGEST_NAME) {
       return Optional.of("is longer than " + LONGEST_NAME + " characters");
+    } else if (name.endsWith("\\") || name.contains("\\\"")) {
+      // The driver would take the quote for an escaped one, and put parameters in the wrong places.
+      return Optional.of("has a backslash at its end or before a double quote");
     }
     return name.endsWith(" ") || name.chars().anyMatch(unit -> Character.isSurrogate((char) unit))
         ? Optional.of("ends with a space, or has a character beyond U+FFFF")

@@ -56,8 +56,7 @@ final class TargetRows implements Rows {
   /** The server counts a row that it overwrites twice, and one that it had to insert once. */
   @Override
   public long update(Shape table, List<Row> rows) throws SQLException {
-    List<Shape.Field> others = new ArrayList<>(table.fields());
-    others.removeAll(table.select(table.key()));
+    // The key is assigned too, or ON UPDATE CURRENT_TIMESTAMP would change it.
     boolean aliased = !server.mariaDb() && server.version() >= 80_019;
     return write(
             table,
@@ -65,7 +64,7 @@ final class TargetRows implements Rows {
             (aliased ? " AS _freshet_new" : "")
                 + " ON DUPLICATE KEY UPDATE "
                 + Shape.list(
-                    others,
+                    table.fields(),
                     ", ",
                     field ->
                         field.quoted()

@@ -11,6 +11,7 @@ import io.freshet.jdbc.storage.Decimals;
 import io.freshet.jdbc.storage.JsonArrays;
 import io.freshet.jdbc.storage.Storage;
 import io.freshet.jdbc.storage.Types;
+import io.freshet.jdbc.storage.ZeroSigns;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -38,22 +39,7 @@ final class TargetTypes implements Types {
       Pattern.compile("(tiny|small|medium|big)?int(\\(1\\))?( unsigned)?");
 
   /** The servers may drop the sign of zero. */
-  private static final Storage.Spelling SIGN =
-      new Storage.Spelling() {
-        @Override
-        public String note(Object value) {
-          return Double.compare(((Number) value).doubleValue(), -0.0) == 0 ? "-" : "";
-        }
-
-        @Override
-        public Object restore(Object stored, String note) {
-          if (((Number) stored).doubleValue() != 0) {
-            return stored;
-          }
-          double zero = note.isEmpty() ? 0.0 : -0.0;
-          return stored instanceof Float ? (Object) (float) zero : (Object) zero;
-        }
-      };
+  private static final Storage.Spelling SIGN = new ZeroSigns();
 
   private final Server server;
 

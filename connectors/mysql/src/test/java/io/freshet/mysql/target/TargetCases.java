@@ -13,7 +13,10 @@ import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.TargetTransaction;
+import io.freshet.core.target.Written;
 import io.freshet.core.value.Collation;
+import io.freshet.core.value.Dialect;
+import io.freshet.core.value.Type;
 import io.freshet.testing.Link;
 import io.freshet.testing.MysqlDatabase;
 import io.freshet.testing.MysqlServer;
@@ -242,5 +245,43 @@ abstract class TargetCases extends TargetContract {
         ErrorCode.BAD_VIEWS_FILE,
         "64 characters",
         () -> target().check(List.of(named("n".repeat(65)).table())));
+  }
+
+  @Test
+  void keepsAKeyThatTheServerWouldSetToTheTimeOfAnUpdate() {
+    execute(
+        "CREATE TABLE v (day datetime(6) ON UPDATE CURRENT_TIMESTAMP(6) PRIMARY KEY, name longtext)");
+    Generation view =
+        with(view("v", List.of(0), new Column("day", Type.TIMESTAMP, false), NAME), true, 0);
+    publish(view, row(1, 0L, "a"));
+    apply(view, row(-1, 0L, "a"), row(1, 0L, "b"));
+    assertThat(read(view)).containsExactly(row(1, 0L, "b"));
+  }
+
+  @Test
+  void refusesANullThatTheServerWouldReplace() {
+    execute("CREATE TABLE v (n int AUTO_INCREMENT, KEY (n))");
+    Generation view = with(view("v", List.of(), new Column("n", Type.INTEGER, true)), true, 0);
+    publish(view, row(1, 0L));
+    assertRefused(view, "NULL in the column n", () -> apply(view, row(1, (Object) null)));
+  }
+
+  @Test
+  void adoptsNoEnumWhoseLabelsHaveAnotherCase() {
+    execute("CREATE TABLE v (mood enum('OK'))");
+    Type mood =
+        new Type(Type.Kind.ENUM, "enum", List.of(), null, List.of("ok"), null, true, Dialect.MYSQL);
+    Generation view = with(view("v", List.of(), new Column("mood", mood, true)), true, 0);
+    assertRefused(view, "does not fit", () -> publish(view, row(1, "ok")));
+  }
+
+  @Test
+  void refusesANameThatTheDriverWouldMisread() {
+    Generation harmless = view("v", List.of(0), ID, new Column("a\\b", Type.TEXT, true));
+    assertThat(publish(harmless, row(1, 1L, "x"))).isEqualTo(new Written(1, 0));
+    for (String name : List.of("a\\", "a\\\"b")) {
+      Generation view = view("v", List.of(0), ID, new Column(name, Type.TEXT, true));
+      assertRefused(view, "backslash", () -> publish(view, row(1, 1L, "x")));
+    }
   }
 }
