@@ -5,6 +5,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.jdbc.ServerUrl;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -45,10 +46,12 @@ public record Address(String host, int port, String database, Map<String, String
         .parameters()
         .forEach(
             (name, value) -> properties.put(DRIVER_NAMES.getOrDefault(plain(name), name), value));
+    boolean verifies = takeFlag(properties, "verifyservercertificate");
+    boolean requires = takeFlag(properties, "usessl", "requiressl", "ssl", "tls");
     String implied =
-        properties.containsKey("serverSslCert")
+        verifies || properties.containsKey("serverSslCert")
             ? "verify-ca"
-            : "true".equalsIgnoreCase(properties.remove("useSSL")) ? "required" : "preferred";
+            : requires ? "required" : "preferred";
     properties.compute("sslMode", (name, mode) -> sslMode(mode == null ? implied : mode));
     return new Address(
         host.group(1).isEmpty() ? "localhost" : host.group(1),
@@ -73,6 +76,17 @@ public record Address(String host, int port, String database, Map<String, String
   @Override
   public String toString() {
     return host + ":" + port + "/" + database;
+  }
+
+  /** Removes other clients' switches for TLS, and returns whether one was on. */
+  private static boolean takeFlag(Map<String, String> properties, String... names) {
+    boolean on = false;
+    for (String name : List.copyOf(properties.keySet())) {
+      if (List.of(names).contains(plain(name))) {
+        on |= !Objects.toString(properties.remove(name)).matches("(?i)false|0|no|off");
+      }
+    }
+    return on;
   }
 
   private static @Nullable String sslMode(String mode) {

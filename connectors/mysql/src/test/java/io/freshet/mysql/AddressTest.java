@@ -9,6 +9,7 @@ import io.freshet.core.error.FreshetException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AddressTest {
@@ -61,5 +62,19 @@ class AddressTest {
             fault -> assertThat(fault.code()).isEqualTo(ErrorCode.BAD_SETTING))
         .message()
         .doesNotContain("sec", "ret");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "useSSL=true, trust",
+    "useSsl=true, trust",
+    "requireSSL=1, trust",
+    "ssl=true, trust",
+    "useSSL=false,",
+    "useSSL=true&verifyServerCertificate=true, verify-ca"
+  })
+  void otherClientsSwitchesForTlsAreHonoured(String parameters, String mode) {
+    assertThat(parse("mysql://me@db/shop?" + parameters).properties().get("sslMode"))
+        .isEqualTo(mode);
   }
 }
