@@ -32,13 +32,17 @@ public final class Connections {
   public static final String IDENTITY =
       "SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir, DATABASE())";
 
-  /** Undoes what the driver adds to the SQL mode, and lifts limits meant for the application. */
+  /** Sets the server's own SQL mode, without what the driver adds and without padding. */
+  public static final String SQL_MODE =
+      "sql_mode = TRIM(BOTH ',' FROM REPLACE(CONCAT(',', @@global.sql_mode, ','), ',PAD_CHAR_TO_FULL_LENGTH,', ','))";
+
+  /** Lifts limits meant for the application. */
   private static final String SETTINGS =
       """
-      SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615,
-        sql_mode = TRIM(BOTH ',' FROM REPLACE(CONCAT(',', @@global.sql_mode, ','), ',PAD_CHAR_TO_FULL_LENGTH,', ',')),
+      SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615, %s,
         sql_big_selects = 1, sql_safe_updates = 0, wait_timeout = 2147483, net_write_timeout = 86400,
-      """;
+      """
+          .formatted(SQL_MODE);
 
   private static final Set<Integer> LOGIN_REFUSED =
       Set.of(1045, 1130, 1251, 1698, 1820, 1862, 3118, 3159, 4151);

@@ -41,7 +41,11 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
   public static final Map<String, String> PREPARING =
       Map.of("useServerPrepStmts", "true", "cachePrepStmts", "false");
 
-  private static final String SETUP = "SET time_zone = @@global.time_zone, lock_wait_timeout = 30";
+  /** Our sessions last for days, and must answer as the new one of a complete refresh would. */
+  private static final String AS_IF_NEW =
+      "SET time_zone = DEFAULT, div_precision_increment = DEFAULT, default_week_format = DEFAULT,"
+          + " group_concat_max_len = DEFAULT, lc_time_names = DEFAULT, "
+          + Connections.SQL_MODE;
 
   private final Connections connections;
   private final SharedConnection session;
@@ -160,6 +164,7 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
         "describe a query",
         connection -> {
           try {
+            SharedConnection.execute(connection, AS_IF_NEW);
             return new Descriptions(collations, origins).describe(connection, query);
           } catch (SQLException e) {
             throw rejection(e, query);
@@ -301,6 +306,7 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
         connection -> {
           try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
+            statement.execute(AS_IF_NEW);
             ResultSet result = statement.executeQuery("SELECT " + expression);
             String value = result.next() ? Cells.text(result, 1) : null;
             SQLWarning warning = strictly ? statement.getWarnings() : null;
@@ -341,6 +347,7 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
     Map<String, String> all = new HashMap<>(overrides);
     all.put("socketTimeout", "120000");
     all.put("initSql", "SET SESSION TRANSACTION READ ONLY");
-    return new SharedConnection(() -> connections.open(all), connections::translate, SETUP);
+    return new SharedConnection(
+        () -> connections.open(all), connections::translate, "SET lock_wait_timeout = 30");
   }
 }

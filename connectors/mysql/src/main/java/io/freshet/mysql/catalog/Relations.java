@@ -10,8 +10,10 @@ import io.freshet.mysql.Connections;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -53,7 +55,27 @@ final class Relations {
       List<ForeignKey> keys,
       String definition) {}
 
-  private record Entry(Column column, boolean generated, boolean logged, boolean antique) {}
+  /** A column. Its expression is empty unless it is generated. */
+  private record Entry(
+      Column column, String expression, boolean virtual, boolean logged, boolean antique) {
+    boolean generated() {
+      return !expression.isEmpty();
+    }
+
+    boolean isInstant() {
+      return column.type().kind() == Type.Kind.TIMESTAMPTZ;
+    }
+
+    boolean reads(Entry other) {
+      return expression
+          .toLowerCase(Locale.ROOT)
+          .contains(Connections.quoteIdentifier(other.column.name()).toLowerCase(Locale.ROOT));
+    }
+
+    Entry unlogged() {
+      return new Entry(column, expression, virtual, false, antique);
+    }
+  }
 
   private final Collations collations;
   private final boolean mariaDb;
@@ -129,7 +151,8 @@ final class Relations {
     Head head = heads.get(0);
     TableName name = head.name();
     List<Entry> entries =
-        SharedConnection.query(connection, COLUMNS, this::entry, name.schema(), name.name());
+        withoutZoned(
+            SharedConnection.query(connection, COLUMNS, this::entry, name.schema(), name.name()));
     List<Column> columns = entries.stream().map(Entry::column).toList();
     Relation relation;
     if (head.kind().equals("VIEW")) {
@@ -182,9 +205,29 @@ final class Relations {
             && (type.kind() != Type.Kind.OPAQUE || type.name().matches("enum|set|inet4|inet6"));
     return new Entry(
         new Column(row.getString(1), type, row.getString(4).equals("YES")),
-        !expression.isEmpty(),
+        expression,
+        extra.contains("VIRTUAL"),
         logged,
         spelled.contains("/* mariadb-5.3 */"));
+  }
+
+  /**
+   * The log has a virtual column as the writer's session computed it. What a reader sees may differ
+   * if it converts to or from a TIMESTAMP, or builds on a virtual column that may differ.
+   */
+  private static List<Entry> withoutZoned(List<Entry> entries) {
+    List<Entry> judged = new ArrayList<>(entries);
+    judged.replaceAll(
+        entry ->
+            entry.virtual()
+                    && (entry.isInstant()
+                        || judged.stream()
+                            .filter(entry::reads)
+                            .anyMatch(
+                                read -> read.isInstant() || (read.virtual() && !read.logged())))
+                ? entry.unlogged()
+                : entry);
+    return judged;
   }
 
   private static Relation view(Connection connection, TableName name, List<Column> columns)

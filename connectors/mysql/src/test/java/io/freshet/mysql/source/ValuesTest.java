@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.freshet.contract.Transcript;
+import io.freshet.core.catalog.Catalog;
+import io.freshet.core.catalog.Column;
 import io.freshet.core.row.Row;
 import io.freshet.core.value.Bytes;
 import io.freshet.testing.MysqlServer;
@@ -139,5 +141,32 @@ class ValuesTest extends MysqlFixture {
                             random.nextLong() >> random.nextInt(63),
                             i % 2 == 0 ? random.nextInt(60) - 40 : random.nextInt(600) - 320))
             .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
+  }
+
+  @Test
+  void aVirtualColumnThatDependsOnTheSessionsZoneIsNotCaptured() {
+    execute(
+        """
+        CREATE TABLE t (at timestamp null, n int, d date AS (CAST(at AS DATE)) VIRTUAL, y int AS (YEAR(d)) VIRTUAL, m int AS (n + 1) VIRTUAL);
+        INSERT INTO t (at, n) VALUES ('2000-01-01 00:00:01', 1)""");
+    assertFollows(
+        "t",
+        "SET time_zone = '+05:00'; INSERT INTO t (at, n) VALUES ('2001-01-01 01:00:00', 2); DELETE FROM t WHERE n = 1");
+    assertThat(table("t").columns()).extracting(Column::name).containsExactly("at", "n", "m");
+  }
+
+  @Test
+  void theCatalogAndAQueryAgreeOnSettingsAlsoAfterTheyChange() {
+    String settings = "CONCAT_WS(' ', @@time_zone, COLLATION('a'), @@sql_mode, 1 / 3)";
+    Catalog catalog = source().catalog();
+    assertThat(rows("SELECT " + settings)).containsExactly(Row.of(catalog.evaluate(settings)));
+    setGlobal("time_zone", "'+05:00'");
+    setGlobal("sql_mode", "'NO_UNSIGNED_SUBTRACTION'");
+    setGlobal("div_precision_increment", "2");
+    assertThat(catalog.evaluate(settings))
+        .startsWith("+05:00 ")
+        .endsWith(" NO_UNSIGNED_SUBTRACTION 0.33");
+    assertThat(rows("SELECT " + settings + ", 1 / 3"))
+        .containsExactly(Row.of(catalog.evaluate(settings), new BigDecimal("0.33")));
   }
 }
