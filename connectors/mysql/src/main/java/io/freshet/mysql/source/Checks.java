@@ -1,6 +1,7 @@
 package io.freshet.mysql.source;
 
 import io.freshet.core.catalog.Table;
+import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
@@ -8,7 +9,9 @@ import io.freshet.core.source.Retention;
 import io.freshet.jdbc.SharedConnection;
 import io.freshet.mysql.Connections;
 import io.freshet.mysql.binlog.Dump;
+import io.freshet.mysql.catalog.ForeignKey;
 import java.math.BigDecimal;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what in the server's settings and our privileges would keep changes from us. */
@@ -28,8 +32,25 @@ final class Checks {
       """
       SHOW GLOBAL VARIABLES WHERE variable_name IN ('log_bin', 'binlog_format', 'binlog_row_image',
         'binlog_row_metadata', 'log_slave_updates', 'log_replica_updates', 'sync_binlog', 'expire_logs_days',
-        'binlog_expire_logs_seconds', 'binlog_expire_logs_auto_purge', 'max_binlog_total_size', 'binlog_storage_engine')
+        'binlog_expire_logs_seconds', 'binlog_expire_logs_auto_purge', 'max_binlog_total_size', 'binlog_storage_engine',
+        'wsrep_on')
       """;
+
+  private static final String UNFILTER =
+      "Remove binlog_do_db and binlog_ignore_db from the source's option file, and restart it.";
+
+  /** The databases that alone are logged, or else those that are not. */
+  private record Filters(List<String> only, List<String> ignored) {
+    static final Filters NONE = new Filters(List.of(), List.of());
+
+    boolean exist() {
+      return !equals(NONE);
+    }
+
+    boolean leaveOut(String schema) {
+      return only.isEmpty() ? ignored.contains(schema) : !only.contains(schema);
+    }
+  }
 
   private final Server server;
   private final Map<String, String> settings = new HashMap<>();
@@ -77,14 +98,6 @@ final class Checks {
                   .query(
                       "read " + table.name(), "SELECT 1 FROM " + name + " LIMIT 0", row -> true));
     }
-    if (!setting("log_replica_updates").equals("ON")
-        && !setting("log_slave_updates").equals("ON")
-        && isReplica()) {
-      faults.add(
-          misconfigured(
-              "the source is a replica that does not log what it replicates",
-              "Put log_slave_updates under [mysqld] in its option file and restart it, or give --source the primary."));
-    }
     return faults;
   }
 
@@ -101,6 +114,14 @@ final class Checks {
     require(faults, "binlog_format", "ROW", "has statements in place of rows");
     require(faults, "binlog_row_image", "FULL", "leaves columns out");
     require(faults, "binlog_row_metadata", "FULL", "does not name its columns");
+    if (!setting("log_replica_updates").equals("ON")
+        && !setting("log_slave_updates").equals("ON")
+        && isReplica()) {
+      faults.add(
+          misconfigured(
+              "the source is a replica that does not log what it replicates",
+              "Put log_slave_updates under [mysqld] in its option file and restart it, or give --source the primary."));
+    }
     return faults;
   }
 
@@ -124,6 +145,12 @@ final class Checks {
           "If the source's machine crashes, its tables and its binary log may disagree, and with them the views. Run: "
               + set("sync_binlog", "1"));
     }
+    if (filters().exist()) {
+      warnings.add(
+          "The source filters its binary log by a session's default database, so a TRUNCATE or a migration"
+              + " that is run from another one goes unnoticed. "
+              + UNFILTER);
+    }
     return new Retention(
         null,
         number("max_binlog_total_size") > 0 ? (Long) number("max_binlog_total_size") : null,
@@ -143,52 +170,70 @@ final class Checks {
   }
 
   private List<FreshetException> ofFilters(List<Table> tables) {
-    record Filters(List<String> only, List<String> ignored) {}
-    Filters filters =
-        server
-            .session()
-            .call(
-                "read the binary log's filters",
-                connection ->
-                    SharedConnection.query(
-                        connection,
-                        Binlog.status(connection),
-                        row ->
-                            new Filters(
-                                names(row.getString("Binlog_Do_DB")),
-                                names(row.getString("Binlog_Ignore_DB")))))
-            .get(0);
     return tables.stream()
-        .map(table -> table.name().schema())
+        .flatMap(
+            table ->
+                Stream.concat(
+                    Stream.of(table.name()),
+                    server.catalog().unloggedCascades(table.name()).stream()
+                        .map(ForeignKey::parent)))
+        .map(TableName::schema)
         .distinct()
-        .filter(
-            schema ->
-                filters.only().isEmpty()
-                    ? filters.ignored().contains(schema)
-                    : !filters.only().contains(schema))
-        .map(
-            schema ->
-                misconfigured(
-                    "the binary log leaves out the database " + schema,
-                    "Remove binlog_do_db and binlog_ignore_db from the source's option file, and restart it."))
+        .filter(filters()::leaveOut)
+        .map(schema -> misconfigured("the binary log leaves out the database " + schema, UNFILTER))
         .toList();
   }
 
-  /** False also if we may not know. */
+  private Filters filters() {
+    return ifAllowed(
+            "read the binary log's filters",
+            connection ->
+                SharedConnection.query(
+                    connection,
+                    Binlog.status(connection),
+                    row ->
+                        new Filters(
+                            names(row.getString("Binlog_Do_DB")),
+                            names(row.getString("Binlog_Ignore_DB")))))
+        .stream()
+        .findAny()
+        .orElse(Filters.NONE);
+  }
+
+  /**
+   * MariaDB lists its primaries only under SLAVE MONITOR, but tells anyone how many it follows now.
+   */
   private boolean isReplica() {
-    try {
-      return !server
-          .session()
-          .query(
-              "look for replication",
-              server.catalog().isMariaDb() ? "SHOW ALL SLAVES STATUS" : "SHOW REPLICA STATUS",
-              row -> true)
-          .isEmpty();
-    } catch (RetriableException e) {
-      throw e;
-    } catch (FreshetException denied) {
-      return false;
-    }
+    String action = "look for replication";
+    String primaries =
+        server.catalog().isMariaDb() ? "SHOW ALL SLAVES STATUS" : "SHOW REPLICA STATUS";
+    return setting("wsrep_on").equals("ON")
+        || server
+            .session()
+            .query(action, "SHOW GLOBAL STATUS LIKE 'Slaves_running'", row -> row.getLong(2) > 0)
+            .contains(true)
+        || !ifAllowed(
+                action, connection -> SharedConnection.query(connection, primaries, row -> true))
+            .isEmpty();
+  }
+
+  /** A query's rows, or none if it takes a privilege that we lack. */
+  private <T> List<T> ifAllowed(String action, SharedConnection.Work<List<T>> query) {
+    return server
+        .session()
+        .call(
+            action,
+            connection -> {
+              try {
+                return query.run(connection);
+              } catch (SQLException e) {
+                if (server.connections().translate(action, e).code()
+                    == ErrorCode.PRIVILEGE_MISSING) {
+                  return List.of();
+                }
+                throw e;
+              }
+            });
   }
 
   private void attempt(List<FreshetException> faults, String action, String grant, Runnable work) {

@@ -2,6 +2,7 @@ package io.freshet.mysql.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.freshet.contract.TableCopy;
 import io.freshet.contract.Transcript;
@@ -72,5 +73,24 @@ class ChecksTest extends MysqlFixture {
     execute("INSERT INTO t VALUES (2)");
     copy.apply(transcript.entriesThrough(reader.mark()));
     assertThat(copy.rows()).containsExactlyInAnyOrder(Row.of(1L), Row.of(2L));
+  }
+
+  @Test
+  void aReplicaThatDoesNotLogIsFoundWithJustTheGrantsThatAreNamed() {
+    assumeTrue(mariaDb, "MySQL logs what it replicates by default");
+    String user = database.name() + "_reader";
+    execute("CREATE USER %1$s IDENTIFIED BY 'x'; GRANT SELECT ON * TO %1$s".formatted(user));
+    open(database.url(user, "x")).grants(List.of()).forEach(this::execute);
+    closing(() -> execute("STOP SLAVE; RESET SLAVE ALL"));
+    // The thread that would connect to the primary is not started.
+    execute(
+        "CHANGE MASTER TO master_host = '127.0.0.1', master_port = "
+            + database.value("SELECT @@port")
+            + ", master_use_gtid = no; START SLAVE SQL_THREAD");
+    Source reader = open(database.url(user, "x"));
+    assertThat(reader.diagnose(List.of(), false))
+        .singleElement()
+        .satisfies(fault -> assertThat(fault.fix()).contains("log_slave_updates"));
+    assertThatThrownBy(() -> reader.publish(List.of(), false)).hasMessageContaining("is a replica");
   }
 }

@@ -25,9 +25,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.Base64;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +37,45 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What takes a server with settings of its own. */
 class ServersTest {
+  private static final Map<Flavor, MysqlServer> SERVERS = new EnumMap<>(Flavor.class);
+
+  private static Path own;
+  private static Path strange;
+
+  @BeforeAll
+  static void makeCertificates(@TempDir Path folder) throws Exception {
+    own = certificate(folder, "own");
+    strange = certificate(folder, "strange");
+  }
+
+  @AfterAll
+  static void stopServers() {
+    SERVERS.values().forEach(MysqlServer::close);
+    SERVERS.clear();
+  }
+
+  /** One server of a flavour has all the unusual settings, since it is slow to start. */
+  private static MysqlServer unusual(Flavor flavor) {
+    return SERVERS.computeIfAbsent(
+        flavor,
+        unused ->
+            MysqlServer.start(
+                flavor,
+                Map.of(
+                    "binlog_ignore_db",
+                    "ignored",
+                    "binlog_checksum",
+                    "NONE",
+                    "loose_innodb_native_foreign_keys",
+                    "ON",
+                    "lower_case_table_names",
+                    flavor == Flavor.MARIADB ? "1" : "0",
+                    "ssl_cert",
+                    own.toString(),
+                    "ssl_key",
+                    own + ".key")));
+  }
+
   private static Source open(String url) {
     return new MysqlSource(new DatabaseUrl(url), "test");
   }
@@ -49,26 +90,15 @@ class ServersTest {
         Source source = open(server.createDatabase().url())) {
       assertThatThrownBy(() -> source.check(List.of(), false))
           .hasMessageContaining("log_bin is OFF");
+      assertThat(source.retention().warnings()).noneMatch(warning -> warning.contains("filters"));
     }
   }
 
   @ParameterizedTest
   @EnumSource
   void aRestartLosesNothingWhereNamesFoldAndCascadesAreUnlogged(Flavor flavor) {
-    Map<String, String> settings =
-        new HashMap<>(
-            Map.of(
-                "binlog_ignore_db",
-                "test2",
-                "binlog_checksum",
-                "NONE",
-                "loose_innodb_native_foreign_keys",
-                "ON"));
-    if (flavor == Flavor.MARIADB) {
-      settings.put("lower_case_table_names", "1");
-    }
-    try (MysqlServer server = MysqlServer.start(flavor, settings);
-        MysqlDatabase database = server.createDatabase();
+    MysqlServer server = unusual(flavor);
+    try (MysqlDatabase database = server.createDatabase();
         Source source = open(database.url())) {
       database.execute(
           "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE c (t int, FOREIGN KEY (t) REFERENCES t (id) ON DELETE SET NULL)");
@@ -95,27 +125,32 @@ class ServersTest {
       assertThat(second.entriesThrough(source.mark()))
           .extracting(Transcript.Entry::change)
           .containsExactly(Change.truncate(), Change.insert(Row.of(1L)));
-
-      MysqlDatabase ignored = server.createDatabase();
-      ignored.execute("CREATE TABLE t (id int)");
-      assertThatThrownBy(
-              () ->
-                  source.check(
-                      List.of((Table) source.catalog().relation(ignored.name(), "t").orElseThrow()),
-                      false))
-          .hasMessageContaining("leaves out the database test2");
     }
   }
 
   @ParameterizedTest
   @EnumSource
-  void bothKindsOfConnectionUseTlsAndCheckTheCertificate(Flavor flavor, @TempDir Path folder)
-      throws Exception {
-    Path own = certificate(folder, "own");
-    Path strange = certificate(folder, "strange");
-    try (MysqlServer server =
-            MysqlServer.start(flavor, Map.of("ssl_cert", own.toString(), "ssl_key", own + ".key"));
-        MysqlDatabase database = server.createDatabase()) {
+  void aFilterOfTheLogIsAFaultForATableOrItsParentAndElseAWarning(Flavor flavor) {
+    try (MysqlDatabase database = unusual(flavor).createDatabase();
+        Source source = open(database.url())) {
+      database.execute(
+          """
+          CREATE DATABASE ignored; CREATE TABLE ignored.p (id int PRIMARY KEY);
+          CREATE TABLE t (p int, FOREIGN KEY (p) REFERENCES ignored.p (id) ON UPDATE CASCADE)""");
+      for (Table table :
+          List.of((Table) source.catalog().relation("ignored", "p").orElseThrow(), table(source))) {
+        assertThatThrownBy(() -> source.check(List.of(table), false))
+            .hasMessageContaining("leaves out the database ignored");
+      }
+      assertThat(source.retention().warnings())
+          .anyMatch(warning -> warning.contains("binlog_ignore_db"));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void bothKindsOfConnectionUseTlsAndCheckTheCertificate(Flavor flavor) {
+    try (MysqlDatabase database = unusual(flavor).createDatabase()) {
       database.execute(
           "CREATE USER safe IDENTIFIED BY 'safe' REQUIRE SSL; GRANT ALL ON *.* TO safe");
       String url = database.url("safe", "safe");
@@ -151,6 +186,7 @@ class ServersTest {
     Process keytool =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                "-J-XX:TieredStopAtLevel=1",
                 "-genkeypair",
                 "-keyalg",
                 "EC",
