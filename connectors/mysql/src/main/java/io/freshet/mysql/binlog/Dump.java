@@ -67,6 +67,13 @@ public final class Dump implements AutoCloseable {
    * until the handler returns false.
    */
   public void read(Place from, Predicate<Event> handler) {
+    if (!readAvailable(from, handler)) {
+      throw explain(new EOFException("the server ended the stream"));
+    }
+  }
+
+  /** As {@link #read}, but returns false if the server has no more to send before that. */
+  public boolean readAvailable(Place from, Predicate<Event> handler) {
     Address address = connections.address();
     Events events = new Events(from, handler);
     BinaryLogClient client =
@@ -102,10 +109,10 @@ public final class Dump implements AutoCloseable {
     } finally {
       close();
     }
-    events.end(new EOFException("the server ended the stream"));
     if (events.fault != null) {
       throw explain(events.fault);
     }
+    return events.ended;
   }
 
   /** Ends a read, from any thread. */

@@ -12,7 +12,9 @@ import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -21,6 +23,8 @@ import java.util.stream.IntStream;
 final class Binlog {
   /** The server's answer when it keeps no binary log. */
   private static final int NO_LOG = 1381;
+
+  private static final long MAX_PAUSE_MILLIS = 5_000;
 
   private final Connections connections;
   private final SharedConnection session;
@@ -103,17 +107,28 @@ final class Binlog {
     new Dump(connections, Dump.PASSING).read(from, handler);
   }
 
-  /** Reads the events between two places. */
+  /**
+   * Reads the events between two places. MySQL names an end before it has synced it and sends it.
+   */
   void scan(Place from, Place to, Consumer<Event> handler) {
     long limit = to.rank();
-    if (from.rank() < limit) {
-      read(
-          from,
-          event -> {
-            handler.accept(event);
-            // The events of a compressed transaction all end where it does.
-            return event.end().rank() < limit || event.inner();
-          });
+    if (from.rank() >= limit) {
+      return;
     }
+    AtomicReference<Place> reached = new AtomicReference<>(from);
+    Predicate<Event> step =
+        event -> {
+          handler.accept(event);
+          reached.set(event.end());
+          // The events of a compressed transaction all end where it does.
+          return event.end().rank() < limit || event.inner();
+        };
+    for (long millis = 1; millis < MAX_PAUSE_MILLIS; millis *= 2) {
+      if (new Dump(connections, Dump.PASSING).readAvailable(requireNonNull(reached.get()), step)) {
+        return;
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+    }
+    read(requireNonNull(reached.get()), step);
   }
 }

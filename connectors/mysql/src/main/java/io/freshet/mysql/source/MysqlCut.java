@@ -2,21 +2,13 @@ package io.freshet.mysql.source;
 
 import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Table;
-import io.freshet.core.error.ErrorCode;
-import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
 import io.freshet.jdbc.SharedConnection;
 import io.freshet.mysql.Connections;
-import io.freshet.mysql.binlog.Charsets;
-import io.freshet.mysql.binlog.Event;
-import io.freshet.mysql.binlog.Place;
-import io.freshet.mysql.binlog.Query;
-import io.freshet.mysql.text.Effect;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -27,18 +19,10 @@ final class MysqlCut extends MysqlSnapshot implements Cut {
   private static final Set<Integer> GONE = Set.of(1049, 1054, 1146);
 
   private final Token token;
-  private final Charsets charsets;
-
-  /** The migrations between the cut and {@link #scanned}. Snapshots do not hide those. */
-  private final Set<Effect> migrations = new HashSet<>();
-
-  private Place scanned;
 
   MysqlCut(Server server, Connection connection, Token token) throws SQLException {
-    super(server, connection, token.place().rank());
+    super(server, connection, token.place().rank(), token.place());
     this.token = token;
-    this.charsets = server.charsets();
-    this.scanned = token.place();
   }
 
   @Override
@@ -75,15 +59,8 @@ final class MysqlCut extends MysqlSnapshot implements Cut {
     call(
         "read " + table.name(),
         connection -> {
-          // Once the table is locked against migrations, the log has all that there have been.
-          if (!lock(connection, query)
-              || !isAsDescribed(table)
-              || wasMigrated(Captured.of(table, server))) {
-            throw new RetriableException(
-                ErrorCode.SOURCE_FAILED,
-                table.name() + " was changed by a migration after its snapshot began",
-                "Try again.",
-                null);
+          if (!lock(connection, query) || !isAsDescribed(table) || wasMigrated(table)) {
+            throw Migrations.fault(table.name());
           }
           stream(query, table.columns(), rows);
           return true;
@@ -115,21 +92,8 @@ final class MysqlCut extends MysqlSnapshot implements Cut {
         && table.columns().stream().allMatch(column -> now.continues(table, column));
   }
 
-  private boolean wasMigrated(Captured table) {
-    Place end = server.binlog().end();
-    server
-        .binlog()
-        .scan(
-            scanned,
-            end,
-            event -> {
-              if (event.kind() == Event.Kind.QUERY) {
-                migrations.addAll(server.effects(Query.of(event), charsets));
-              }
-            });
-    scanned = end;
-    return migrations.stream()
-        .filter(effect -> effect.kind() != Effect.Kind.WRITE)
-        .anyMatch(effect -> table.spoiledBy(effect).isPresent());
+  private boolean wasMigrated(Table table) {
+    migrations.catchUp();
+    return migrations.spoil(Captured.of(table, server));
   }
 }

@@ -2,6 +2,7 @@ package io.freshet.mysql.source;
 
 import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.QueryRejectedException;
+import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
@@ -9,6 +10,7 @@ import io.freshet.core.source.Snapshot;
 import io.freshet.core.value.Type;
 import io.freshet.jdbc.SharedConnection;
 import io.freshet.mysql.Connections;
+import io.freshet.mysql.binlog.Place;
 import io.freshet.mysql.value.Results;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -28,16 +31,28 @@ import java.util.stream.Collectors;
 class MysqlSnapshot implements Snapshot {
   private static final int FETCH_ROWS = 64;
 
+  /** A table is newer than the snapshot. */
+  private static final int DEFINITION_CHANGED = 1412;
+
+  /** No privilege on a table, which a query may yet read through a view. */
+  private static final Set<Integer> DENIED = Set.of(1142, 1143);
+
   final Server server;
+  final Migrations migrations;
   private final Connection connection;
   private final long rank;
   private final long order;
   private final Instant time;
   private volatile boolean closed;
 
-  /** Takes over a connection whose snapshot shows all that lies before a rank. */
-  MysqlSnapshot(Server server, Connection connection, long rank) throws SQLException {
+  /**
+   * Takes over a connection whose snapshot shows all that lies before a rank.
+   *
+   * @param since a place before every migration that the snapshot is older than
+   */
+  MysqlSnapshot(Server server, Connection connection, long rank, Place since) throws SQLException {
     this.server = server;
+    this.migrations = new Migrations(server, since);
     this.connection = connection;
     this.rank = rank;
     this.order = server.timeline().cut(rank);
@@ -64,17 +79,24 @@ class MysqlSnapshot implements Snapshot {
             || (columns.stream().anyMatch(MysqlSnapshot::isInstant)
                 && !server.catalog().timeZone().equals("UTC"));
     long millis = Math.max(1, Math.min(TimeUnit.MILLISECONDS.convert(timeout), Integer.MAX_VALUE));
+    List<TableName> tables = server.catalog().relationsRead(sql);
     Optional<FreshetException> rejection =
         call(
             "run a query",
             unused -> {
               try {
                 settle("@@global.time_zone", millis);
+                Optional<TableName> replaced = lockAndFindReplaced(tables);
+                if (replaced.isPresent()) {
+                  return Optional.of(Migrations.fault(replaced.get()));
+                }
                 stream(ambiguous ? inNumbers(sql, columns) : sql, columns, rows);
                 return Optional.empty();
               } catch (SQLException e) {
                 FreshetException fault = server.catalog().rejection(e, sql);
-                if (closed || fault instanceof RetriableException) {
+                if (closed
+                    || (fault instanceof RetriableException
+                        && e.getErrorCode() != DEFINITION_CHANGED)) {
                   throw e;
                 }
                 return Optional.of(fault);
@@ -137,6 +159,22 @@ class MysqlSnapshot implements Snapshot {
       throw new SQLException("the snapshot is closed", "08003");
     }
     statement.close();
+  }
+
+  /** The server would read an older table that has taken another's name, and not complain. */
+  private Optional<TableName> lockAndFindReplaced(List<TableName> tables) throws SQLException {
+    for (TableName table : tables) {
+      try {
+        SharedConnection.execute(
+            connection, "SELECT 1 FROM " + Connections.quoteIdentifier(table) + " LIMIT 0");
+      } catch (SQLException e) {
+        if (!DENIED.contains(e.getErrorCode())) {
+          throw e;
+        }
+      }
+    }
+    migrations.catchUp();
+    return tables.stream().filter(migrations::replace).findFirst();
   }
 
   /** This also proves that the text is one query. */

@@ -57,15 +57,15 @@ final class Snapshots {
     return start(
         (connection, alignment) -> {
           long rank = settled;
+          Place before = server.binlog().end();
           for (int i = 0; i < FEW; i++) {
-            Optional<Place> place = alignment.attempt();
-            if (place.isPresent()) {
-              rank = place.get().rank();
-              settled = rank;
-              break;
+            Place place = alignment.attempt().orElse(null);
+            if (place != null) {
+              settled = place.rank();
+              return new MysqlSnapshot(server, connection, place.rank(), place);
             }
           }
-          return new MysqlSnapshot(server, connection, rank);
+          return new MysqlSnapshot(server, connection, rank, before);
         });
   }
 

@@ -10,9 +10,11 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Cut;
+import io.freshet.core.source.Snapshot;
 import io.freshet.mysql.catalog.MysqlCatalog;
 import io.freshet.testing.MysqlServer;
 import io.freshet.testing.MysqlServer.Flavor;
+import java.util.List;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -143,5 +145,22 @@ class MigrationsTest extends MysqlFixture {
     assertThat(heard(transcript)).isEmpty();
     execute("UPDATE g SET id = 2");
     assertThat(heard(transcript)).containsExactly(misfit("c"));
+  }
+
+  @Test
+  void aQueryRefusesATableThatWasReplacedAfterItsSnapshotWhichStaysGoodForOthers() {
+    execute(
+        """
+        CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE shadow LIKE t; CREATE TABLE u LIKE t; CREATE TABLE emptied LIKE t;
+        CREATE VIEW v AS SELECT id FROM t; INSERT INTO t VALUES (1); INSERT INTO u VALUES (1); INSERT INTO emptied VALUES (1)""");
+    Snapshot snapshot = closing(source().snapshot());
+    execute(
+        "INSERT INTO shadow VALUES (1); RENAME TABLE t TO old, shadow TO t; TRUNCATE emptied; INSERT INTO u VALUES (2)");
+    for (String name : List.of("t", "v", "emptied")) {
+      assertThatThrownBy(() -> rows(snapshot, "SELECT id FROM " + name), name)
+          .isInstanceOf(RetriableException.class);
+    }
+    assertThat(rows(snapshot, "SELECT id FROM u")).containsExactly(Row.of(1L));
+    assertThat(rows("SELECT id FROM v")).containsExactly(Row.of(1L));
   }
 }

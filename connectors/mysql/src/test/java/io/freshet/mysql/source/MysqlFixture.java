@@ -24,7 +24,7 @@ abstract class MysqlFixture extends SourceFixture {
 
   @Override
   protected String url() {
-    return database.url();
+    return plainUrl(database);
   }
 
   @Override
@@ -35,6 +35,11 @@ abstract class MysqlFixture extends SourceFixture {
   @Override
   protected Connection connect() {
     return database.connect();
+  }
+
+  /** Without TLS, which is slow in the tests' JVM and has tests of its own. */
+  static String plainUrl(MysqlDatabase database) {
+    return database.url() + "?ssl-mode=disabled";
   }
 
   /** Runs statements in a session that then ends. */

@@ -23,7 +23,7 @@ class MysqlSourceContractTest extends SourceContract {
 
   @Override
   protected String url() {
-    return database.url();
+    return MysqlFixture.plainUrl(database);
   }
 
   @Override

@@ -6,7 +6,9 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.freshet.contract.Transcript;
 import io.freshet.core.error.RetriableException;
+import io.freshet.core.row.Row;
 import io.freshet.core.source.Position;
+import io.freshet.core.source.Snapshot;
 import io.freshet.core.source.Source;
 import io.freshet.mysql.binlog.Place;
 import io.freshet.testing.Link;
@@ -16,6 +18,7 @@ import io.freshet.testing.MysqlServer.Flavor;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -77,11 +80,26 @@ class TransactionsTest extends MysqlFixture {
   }
 
   @Test
+  void aQueryWaitsForTheLogThatIsWrittenButNotYetSynced() {
+    assumeFalse(mariaDb);
+    execute("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)");
+    Snapshot snapshot = closing(source().snapshot());
+    setGlobal("sync_binlog", "1");
+    setGlobal("binlog_group_commit_sync_delay", "500000");
+    List<List<String>> end = database.rows("SHOW BINARY LOG STATUS");
+    CompletableFuture<Void> writer =
+        CompletableFuture.runAsync(() -> elsewhere("INSERT INTO t VALUES (2)"));
+    closing(writer::join);
+    await().until(() -> !database.rows("SHOW BINARY LOG STATUS").equals(end));
+    assertThat(rows(snapshot, "SELECT id FROM t")).containsExactly(Row.of(1L));
+  }
+
+  @Test
   void aCutOrSilentLinkIsRetriable() {
     execute("CREATE TABLE t (id int PRIMARY KEY)");
     Position start = begin("t").position();
     Link link = closing(Link.to(database.server().address()));
-    Source linked = open(link.through(url()) + "?socketTimeout=2000");
+    Source linked = open(link.through(database.url()) + "?socketTimeout=2000");
     for (Runnable fault : List.<Runnable>of(link::silence, link::cut)) {
       Transcript transcript = new Transcript();
       closing(linked.stream(start, List.of(table("t")), transcript));
