@@ -7,13 +7,13 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.value.Type;
 import io.freshet.jdbc.SharedConnection;
 import io.freshet.mysql.Connections;
+import io.freshet.mysql.text.Words;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -55,25 +55,14 @@ final class Relations {
       List<ForeignKey> keys,
       String definition) {}
 
-  /** A column. Its expression is empty unless it is generated. */
   private record Entry(
-      Column column, String expression, boolean virtual, boolean logged, boolean antique) {
-    boolean generated() {
-      return !expression.isEmpty();
-    }
-
+      Column column, boolean generated, boolean virtual, boolean logged, boolean antique) {
     boolean isInstant() {
       return column.type().kind() == Type.Kind.TIMESTAMPTZ;
     }
 
-    boolean reads(Entry other) {
-      return expression
-          .toLowerCase(Locale.ROOT)
-          .contains(Connections.quoteIdentifier(other.column.name()).toLowerCase(Locale.ROOT));
-    }
-
     Entry unlogged() {
-      return new Entry(column, expression, virtual, false, antique);
+      return new Entry(column, generated, virtual, false, antique);
     }
   }
 
@@ -152,7 +141,8 @@ final class Relations {
     TableName name = head.name();
     List<Entry> entries =
         withoutZoned(
-            SharedConnection.query(connection, COLUMNS, this::entry, name.schema(), name.name()));
+            SharedConnection.query(connection, COLUMNS, this::entry, name.schema(), name.name()),
+            definition);
     List<Column> columns = entries.stream().map(Entry::column).toList();
     Relation relation;
     if (head.kind().equals("VIEW")) {
@@ -205,7 +195,7 @@ final class Relations {
             && (type.kind() != Type.Kind.OPAQUE || type.name().matches("enum|set|inet4|inet6"));
     return new Entry(
         new Column(row.getString(1), type, row.getString(4).equals("YES")),
-        expression,
+        !expression.isEmpty(),
         extra.contains("VIRTUAL"),
         logged,
         spelled.contains("/* mariadb-5.3 */"));
@@ -215,18 +205,26 @@ final class Relations {
    * The log has a virtual column as the writer's session computed it. What a reader sees may differ
    * if it converts to or from a TIMESTAMP, or builds on a virtual column that may differ.
    */
-  private static List<Entry> withoutZoned(List<Entry> entries) {
+  private static List<Entry> withoutZoned(List<Entry> entries, String definition) {
     List<Entry> judged = new ArrayList<>(entries);
-    judged.replaceAll(
-        entry ->
-            entry.virtual()
-                    && (entry.isInstant()
-                        || judged.stream()
-                            .filter(entry::reads)
-                            .anyMatch(
-                                read -> read.isInstant() || (read.virtual() && !read.logged())))
-                ? entry.unlogged()
-                : entry);
+    Words words = Words.of(definition);
+    words.seek("(");
+    for (Words item : words.list()) {
+      String name = item.take();
+      if (item.seek("ALWAYS", "AS")) {
+        boolean readsZoned =
+            judged.stream()
+                .filter(read -> item.hasName(read.column().name()))
+                .anyMatch(read -> read.isInstant() || (read.virtual() && !read.logged()));
+        judged.replaceAll(
+            entry ->
+                entry.virtual()
+                        && entry.column().name().equals(name)
+                        && (readsZoned || entry.isInstant())
+                    ? entry.unlogged()
+                    : entry);
+      }
+    }
     return judged;
   }
 

@@ -100,6 +100,11 @@ public final class Words {
     return rest().seek(sequence);
   }
 
+  /** Whether a name is still to come, quoted or not, in any case. */
+  public boolean hasName(String name) {
+    return tokens.stream().skip(next).anyMatch(token -> token.text().equalsIgnoreCase(name));
+  }
+
   /** The next token's text; empty at the end. */
   public String take() {
     return token(next++).text();

@@ -145,14 +145,15 @@ class ValuesTest extends MysqlFixture {
 
   @Test
   void aVirtualColumnThatDependsOnTheSessionsZoneIsNotCaptured() {
+    setGlobal("sql_mode", "'ANSI_QUOTES'");
     execute(
         """
-        CREATE TABLE t (at timestamp null, n int, d date AS (CAST(at AS DATE)) VIRTUAL, y int AS (YEAR(d)) VIRTUAL, m int AS (n + 1) VIRTUAL);
-        INSERT INTO t (at, n) VALUES ('2000-01-01 00:00:01', 1)""");
+        CREATE TABLE t (später timestamp null, n int, d date AS (CAST(später AS DATE)) VIRTUAL, y int AS (YEAR(d)) VIRTUAL, m int AS (n + 1) VIRTUAL);
+        INSERT INTO t (später, n) VALUES ('2000-01-01 00:00:01', 1)""");
     assertFollows(
         "t",
-        "SET time_zone = '+05:00'; INSERT INTO t (at, n) VALUES ('2001-01-01 01:00:00', 2); DELETE FROM t WHERE n = 1");
-    assertThat(table("t").columns()).extracting(Column::name).containsExactly("at", "n", "m");
+        "SET time_zone = '+05:00'; INSERT INTO t (später, n) VALUES ('2001-01-01 01:00:00', 2); DELETE FROM t WHERE n = 1");
+    assertThat(table("t").columns()).extracting(Column::name).containsExactly("später", "n", "m");
   }
 
   @Test
