@@ -66,7 +66,7 @@ class FullDiskTest extends OnSite {
   }
 
   private void start(String settings) throws IOException {
-    site.configure(settings + "\nmemory: 64MiB");
+    site.configure(settings + "\nmemory: 128MiB");
     source.execute(Site.SHOP);
     site.write(Site.PER_SHOP + Site.VISITED);
     disk = new SmallDisk(folder, site.dataDirectory(), "run");

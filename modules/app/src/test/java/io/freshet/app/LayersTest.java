@@ -75,7 +75,8 @@ class LayersTest {
   /** Each home must use its library, so that no rule passes because a package was renamed. */
   @ParameterizedTest(name = "{0}: {1}")
   @CsvSource({
-    "io.debezium, postgres mysql",
+    "io.debezium, postgres",
+    "com.github.shyiko, mysql",
     "java.sql, jdbc postgres mysql duckdb sqlite app.demo",
     "org.duckdb, duckdb",
     "org.sqlite, sqlite",

@@ -39,7 +39,7 @@ class FencingTest {
       assertThatThrownBy(
               () -> {
                 wakeWithAnOldWrite(stand);
-                stand.awaitProgress();
+                stand.referee.await("a reader's alarm", () -> false);
               })
           .isInstanceOf(Auditor.Violation.class);
     }

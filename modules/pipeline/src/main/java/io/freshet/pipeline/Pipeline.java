@@ -3,6 +3,7 @@ package io.freshet.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.core.connector.Connector;
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Source;
 import io.freshet.log.broker.EmbeddedBroker;
 import io.freshet.log.call.Seat;
@@ -23,12 +24,14 @@ import io.freshet.pipeline.roles.Lead;
 import io.freshet.pipeline.roles.Tenure;
 import io.freshet.pipeline.stage.Destination;
 import io.freshet.pipeline.stage.Kafka;
+import io.freshet.pipeline.stage.Outcomes;
 import io.freshet.pipeline.views.ViewsText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -94,6 +97,10 @@ public final class Pipeline implements AutoCloseable {
       throws InterruptedException {
     cancellation.byInterrupt();
     List<Destination> targets = Destination.of(settings.targets(), settings.name());
+    // A broker that has data starts while the views are planned. A new one waits for the checks.
+    boolean resuming = isAlone() && EmbeddedBroker.isFormatted(directory.broker());
+    Supplier<Cluster> broker =
+        resuming ? startBroker(onFailure) : () -> startBroker(onFailure).get();
     Source source = null;
     Intent intent = null;
     if (settings.roles().contains(Role.CAPTURE)) {
@@ -101,19 +108,13 @@ public final class Pipeline implements AutoCloseable {
           parts.add(
               Connector.serving(settings.source()).openSource(settings.source(), settings.name()));
       source.guard();
-      intent =
-          new Intent(
-              settings,
-              file,
-              source,
-              targets,
-              !isAlone() || EmbeddedBroker.isFormatted(directory.broker()));
+      intent = new Intent(settings, file, source, targets, !isAlone() || resuming);
     } else if (settings.roles().contains(Role.SINK)) {
       Destination.checkEach(targets, target -> target.check(List.of()));
     }
 
     cancellation.never();
-    Cluster cluster = settings.kafka().cluster().orElseGet(() -> startBroker(onFailure));
+    Cluster cluster = settings.kafka().cluster().orElseGet(broker);
     Kafka kafka = new Kafka(cluster, parts.add(new TopicAdmin(cluster)), settings.name());
     cancellation.byInterrupt();
     if (intent != null) {
@@ -147,11 +148,25 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  private Cluster startBroker(Consumer<Throwable> onFailure) {
-    BrokerKeeper broker = parts.add(new BrokerKeeper(directory.broker(), onFailure));
-    hindrance = broker::trouble;
-    return new Cluster(
-        broker.address(), Map.of(), new TopicSettings(1, settings.kafka().topicProperties()));
+  /** Does not wait. The result does, and no interrupt breaks that off. */
+  private Supplier<Cluster> startBroker(Consumer<Throwable> onFailure) {
+    Future<BrokerKeeper> starting =
+        Outcomes.inBackground(
+            "freshet-broker", () -> new BrokerKeeper(directory.broker(), onFailure));
+    parts.add(
+        () -> {
+          try {
+            Outcomes.awaitAnyway(starting).close();
+          } catch (FreshetException neverStarted) {
+            // Whoever needed it has heard why.
+          }
+        });
+    return () -> {
+      BrokerKeeper broker = Outcomes.awaitAnyway(starting);
+      hindrance = broker::trouble;
+      return new Cluster(
+          broker.address(), Map.of(), new TopicSettings(1, settings.kafka().topicProperties()));
+    };
   }
 
   private List<Tenure<?>> castRoles(
@@ -166,7 +181,8 @@ public final class Pipeline implements AutoCloseable {
                   new Tenure<>(
                       Role.CAPTURE,
                       seat(kafka, Role.CAPTURE),
-                      (hasRole, onFailure) -> intent.lead(kafka, hasRole, with, onFailure)))));
+                      (hasRole, onFailure) ->
+                          intent.lead(kafka, cast.definition(), hasRole, with, onFailure)))));
     }
     if (settings.roles().contains(Role.SINK)) {
       tenures.add(
@@ -196,7 +212,12 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private void fail(Throwable fault, Consumer<Throwable> onFailure) {
-    if (firstStart != null && peers.members().size() == 1 && cast.isUnseen()) {
+    if (firstStart != null
+        && peers.members().size() == 1
+        && cast.isUnseen()
+        && peers.targets().stream()
+            .flatMap(target -> target.records().stream())
+            .noneMatch(view -> view.epoch() > 0)) {
       firstStart.setWanted(false);
     }
     onFailure.accept(fault);

@@ -58,7 +58,9 @@ class OutagesTest {
 
       link.mend();
       rig.await();
-      rig.assertShown(second, "per_shop", "per_part");
+      await()
+          .atMost(Rig.PATIENCE)
+          .untilAsserted(() -> rig.assertShown(second, "per_shop", "per_part"));
       await()
           .atMost(Rig.PATIENCE)
           .until(() -> rig.pipeline().monitor().status().retries().isEmpty());

@@ -72,7 +72,7 @@ class ReplicationTest {
       assertThatThrownBy(() -> rig.start(PER_SHOP)).hasMessageContaining("matches no column");
       rig.excluded = List.of("sales.id");
       assertThatThrownBy(() -> rig.start(PER_SHOP)).hasMessageContaining("whose key has");
-      rig.excluded = List.of("*.*.spare");
+      rig.excluded = List.of("*.s*.spare");
       rig.replicated = List.of("*");
       rig.start(PER_SHOP);
       rig.source.execute(
@@ -88,6 +88,15 @@ class ReplicationTest {
         assertThatThrownBy(() -> rig.apply("CREATE MATERIALIZED VIEW leak AS " + leak))
             .hasMessageContaining("the excluded column public.sales.spare");
       }
+      rig.source.execute(
+          "CREATE TABLE heirs () INHERITS (sales); INSERT INTO heirs VALUES (98, 's', 1, 1, 'hush')");
+      rig.assertRight();
+      rig.source.execute(
+          "DROP TABLE heirs; ALTER TABLE sales RENAME spare TO other; UPDATE sales SET amount = 2");
+      rig.assertRight();
+      rig.await("sales");
+      rig.source.execute("ALTER TABLE sales RENAME other TO spare");
+      rig.assertRight();
       StringBuilder all = new StringBuilder();
       try (FrameReader changes =
           new FrameReader(new Cluster(rig.kafka, Map.of()), rig.name() + "-changes")) {

@@ -23,8 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one partition's share of every generation's operators. */
 public final class Worker implements Task {
-  /** The partition in the mirror's one Progress, which says how many epochs earlier layouts had. */
+  /**
+   * The mirror's place in the exchange. Its one Progress says how many epochs earlier layouts had,
+   * and those that it gets say how many have reached the groups' logs.
+   */
   public static final int MIRROR = -1;
+
+  public static final long EPOCHS_TO_A_RECEIPT = 2;
 
   /**
    * A generation that this partition runs.
@@ -45,6 +50,7 @@ public final class Worker implements Task {
   private final Map<Long, Dataflow> dataflows = new HashMap<>();
   private final List<Level> levels = new ArrayList<>();
   private Message.Progress reported;
+  private long receipts;
 
   public Worker(int partition, int partitions, Store store, Exchange exchange, DeltaLogs logs) {
     this.partition = partition;
@@ -57,6 +63,7 @@ public final class Worker implements Task {
     sweeper = new Sweeper(store);
     installed = new Records<>(Space.GENERATIONS.of(store), Installed.class);
     reported = frontier.report();
+    receipts = frontier.outputClosed() / EPOCHS_TO_A_RECEIPT;
     deepen(frontier.depth());
     installed.all().forEach(generation -> compile(generation.planned()));
   }
@@ -103,6 +110,11 @@ public final class Worker implements Task {
       }
     }
     reported = progress;
+    long due = frontier.outputClosed() / EPOCHS_TO_A_RECEIPT;
+    if (partition == 0 && partitions > 1 && due > receipts) {
+      exchange.send(MIRROR, new Message.Progress(partition, List.of(frontier.outputClosed())));
+    }
+    receipts = due;
     frontier.save();
     inbox.save();
     return sweeper.hasWork();

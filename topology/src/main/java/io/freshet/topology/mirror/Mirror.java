@@ -34,6 +34,12 @@ public final class Mirror implements Task {
   /** Messages in capture's order. Each table's id is the lane of changes that wait for its load. */
   private static final long MAIN_LANE = 0;
 
+  /**
+   * So many epochs may be on their way through the workers. Later changes wait here, where their
+   * epochs are joined: a worker can join none, and would fall ever further behind.
+   */
+  private static final long EPOCHS_AHEAD = 2 * Worker.EPOCHS_TO_A_RECEIPT;
+
   private final int partitions;
   private final Exchange exchange;
   private final Cell counters;
@@ -44,6 +50,9 @@ public final class Mirror implements Task {
   private final Succession succession;
 
   private long epoch = 1;
+
+  /** The last epoch that is known to have reached the groups' logs. */
+  private long delivered;
 
   /** The last of capture's commits. Its time, which never goes back, is the clock. */
   private Message.@Nullable Commit commit;
@@ -71,6 +80,7 @@ public final class Mirror implements Task {
     if (saved != null) {
       epoch = (Long) requireNonNull(saved.get(0));
       inTransaction = (Boolean) requireNonNull(saved.get(1));
+      delivered = (Long) requireNonNull(saved.get(4));
       if (saved.get(2) instanceof Long position && saved.get(3) instanceof Long time) {
         commit = new Message.Commit(position, Timestamps.toInstant(time), false);
       }
@@ -98,6 +108,10 @@ public final class Mirror implements Task {
 
   @Override
   public void receive(Message message) {
+    if (message instanceof Message.Progress receipt) {
+      delivered = Math.max(delivered, receipt.closed().get(0));
+      return;
+    }
     choresDue = false;
     if (!(message instanceof Message.Bookmark)) {
       inbox.add(MAIN_LANE, 0, message);
@@ -119,6 +133,9 @@ public final class Mirror implements Task {
       generations.abandon();
       feed(succession.takeOver(), false);
       return true;
+    }
+    if (isAhead()) {
+      return false;
     }
     if (!inbox.isEmpty(MAIN_LANE)) {
       List<Message> gathered = Gathering.from(inbox, MAIN_LANE);
@@ -149,8 +166,10 @@ public final class Mirror implements Task {
             epoch,
             inTransaction,
             commit == null ? null : commit.position(),
-            commit == null ? null : Timestamps.of(commit.time())));
-    return isOwedARun() || !inbox.isEmpty(MAIN_LANE) || hasChores() || canEndQuietly();
+            commit == null ? null : Timestamps.of(commit.time()),
+            delivered));
+    return isOwedARun()
+        || (!isAhead() && (!inbox.isEmpty(MAIN_LANE) || hasChores() || canEndQuietly()));
   }
 
   /** Returns the part of the message that is left for later, if any. */
@@ -196,6 +215,7 @@ public final class Mirror implements Task {
       return;
     }
     if (!wasFeeding) {
+      delivered = epoch - 1;
       broadcast(new Message.Progress(Worker.MIRROR, List.of(epoch - 1)));
     }
     generations.define(wanted, clock(), epoch);
@@ -227,6 +247,10 @@ public final class Mirror implements Task {
       }
     }
     return true;
+  }
+
+  private boolean isAhead() {
+    return partitions > 1 && succession.isFeeding() && epoch - delivered > EPOCHS_AHEAD;
   }
 
   private boolean hasChores() {

@@ -34,6 +34,7 @@ final class Topologies {
   static final String TO_DELTAS = "to-deltas";
   private static final String MIRROR_TO_EXCHANGE = "mirror-to-exchange";
   private static final String WORKER_TO_EXCHANGE = "worker-to-exchange";
+  private static final String WORKER_TO_MIRROR = "worker-to-mirror";
   private static final String STATE_LOST = "Kafka has lost the topology's state";
 
   private final Topics topics;
@@ -78,6 +79,7 @@ final class Topologies {
         WORKER, () -> new TaskProcessor(this::worker, inputs, transactions), "exchange");
     addStore(topics.operatorStore(), WORKER);
     addSink(WORKER_TO_EXCHANGE, topics.exchange(), WORKER);
+    addSink(WORKER_TO_MIRROR, topics.resume(), WORKER);
     addDeltasSink(WORKER);
     return topology;
   }
@@ -114,7 +116,14 @@ final class Topologies {
     Outbox outbox = new Outbox(context, partition);
     Store store = open(context, topics.operatorStore());
     check(store, inputs.wasRead(topics.exchange(), partition));
-    Exchange exchange = (to, message) -> outbox.toTask(WORKER_TO_EXCHANGE, to, message);
+    Exchange exchange =
+        (to, message) -> {
+          if (to == Worker.MIRROR) {
+            outbox.toTask(WORKER_TO_MIRROR, 0, message);
+          } else {
+            outbox.toTask(WORKER_TO_EXCHANGE, to, message);
+          }
+        };
     Task task = new Worker(partition, partitions, store, exchange, outbox::toGroup);
     return new TaskProcessor.Wiring(
         task, List.of(store), outbox, () -> exchange.send(partition, new Message.Resume()));

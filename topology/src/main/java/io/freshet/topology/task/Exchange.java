@@ -2,7 +2,10 @@ package io.freshet.topology.task;
 
 import io.freshet.log.frame.Message;
 
-/** Carries messages to the workers. Those to one partition arrive in the order of sending. */
+/**
+ * Carries messages to the workers, and receipts to the mirror. Those to one partition arrive in the
+ * order of sending.
+ */
 @FunctionalInterface
 public interface Exchange {
   void send(int partition, Message message);

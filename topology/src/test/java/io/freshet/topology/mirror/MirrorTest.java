@@ -117,6 +117,29 @@ class MirrorTest {
   }
 
   @Test
+  void commitsShareAnEpochWhileTheWorkersAreBehind() {
+    List<Long> ends = new ArrayList<>();
+    Mirror mirror =
+        new Mirror(
+            new Layout(0, 2),
+            new MemoryStore(),
+            (partition, message) -> {
+              if (partition == 0 && message instanceof Message.EpochEnd end) {
+                ends.add(end.commit().position());
+              }
+            });
+    mirror.receive(new Message.Define(Definition.blank("", 0, 2)));
+    for (long position = 1; position <= 9; position++) {
+      mirror.receive(new Message.Commit(position, Instant.EPOCH, false));
+      assertThat(mirror.run(new Fuel(1_000))).as("work that needs no receipt").isFalse();
+    }
+    assertThat(ends).containsExactly(1L, 2L, 3L, 4L);
+    mirror.receive(new Message.Progress(0, List.of(2L)));
+    mirror.run(new Fuel(1_000));
+    assertThat(ends).containsExactly(1L, 2L, 3L, 4L, 9L);
+  }
+
+  @Test
   void aLayoutOlderThanTheMirrorsIsRefused() {
     Simulation simulation = new Simulation(1, 2);
     simulation.defineLayout(1);

@@ -243,6 +243,11 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public void standDown() {
+    presence.streams("");
+  }
+
+  @Override
   public Retention retention() {
     return session.call(
         "measure the replication slot", connection -> HeldLog.read(connection, name));

@@ -109,6 +109,9 @@ public interface Source extends AutoCloseable {
    */
   void takeOver(String pipelineId);
 
+  /** Says that this process no longer captures, so that another may begin the log anew. */
+  default void standDown() {}
+
   /** What is held of the log under our name. Changes nothing. */
   Retention retention();
 

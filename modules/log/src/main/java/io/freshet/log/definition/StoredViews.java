@@ -25,6 +25,16 @@ public record StoredViews(
     return new StoredViews(name, content, List.of(), replicated, excluded);
   }
 
+  /** The same, with these patterns of columns too. */
+  public StoredViews excluding(List<String> more) {
+    return new StoredViews(
+        fileName,
+        text,
+        dropped,
+        replicated,
+        Stream.concat(excluded.stream(), more.stream()).distinct().toList());
+  }
+
   public StoredViews without(Collection<ViewName> views) {
     return new StoredViews(
         fileName,

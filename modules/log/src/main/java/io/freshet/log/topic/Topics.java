@@ -42,7 +42,7 @@ public record Topics(String pipeline, int incarnation, Layout layout) {
     return prefix() + "changes";
   }
 
-  /** The mirror's calls to itself. */
+  /** The mirror's calls to itself, and the workers' receipts. */
   public String resume() {
     return prefix() + "resume";
   }

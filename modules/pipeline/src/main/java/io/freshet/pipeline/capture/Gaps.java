@@ -62,7 +62,7 @@ public final class Gaps {
   }
 
   /** Has the next session start anew, unless one has since the loss. */
-  void report(Loss loss) {
+  public void report(Loss loss) {
     reported = loss;
   }
 

@@ -10,6 +10,7 @@ import io.freshet.core.source.Cut;
 import io.freshet.core.source.Source;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.MirroredTable;
+import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.definition.WatchedTable;
 import io.freshet.log.frame.Message;
 import io.freshet.log.topic.FrameWriter;
@@ -60,6 +61,13 @@ record Opening(
       origin.gaps().meet("the source no longer holds its log from where capture stopped");
       bookmark = null;
     }
+    // After a restore, the source's positions may lie before those that a result was taken at.
+    List<Long> doubtful =
+        last.generations().stream()
+            .filter(planned -> last.groupOf(planned).isComplete())
+            .map(PlannedGeneration::id)
+            .toList();
+    Renewal renewal = bookmark == null ? asked.and(Renewal.ofGenerations(doubtful, "gap")) : asked;
     Set<Long> stale =
         new HashSet<>(bookmark == null ? last.captured().keySet() : bookmark.loading());
 
@@ -85,7 +93,7 @@ record Opening(
             origin.partitions(),
             wanted.stream().map(view -> failIfUnpublished(view, unpublished)).toList(),
             seen.tables(),
-            asked.and(Renewal.ofTables(stale)).and(views.newlyExcluded(last)));
+            renewal.and(Renewal.ofTables(stale)).and(views.newlyExcluded(last)));
     Topics topics = kafka.topics(planned);
     Map<String, String> topicIds =
         new TreeMap<>(

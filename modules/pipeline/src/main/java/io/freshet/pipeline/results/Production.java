@@ -1,6 +1,8 @@
 package io.freshet.pipeline.results;
 
 import io.freshet.core.catalog.QueryRejectedException;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.refresh.Timing;
 import io.freshet.core.source.Position;
@@ -62,7 +64,10 @@ final class Production {
 
   /** Whether the group still has just the generations that were ordered. */
   boolean isWanted() {
-    return !stage.isStopping() && isOrdered(definition) && isOrdered(capture.definition());
+    return !stage.isStopping()
+        && origin.hasRole().getAsBoolean()
+        && isOrdered(definition)
+        && isOrdered(capture.definition());
   }
 
   /** Breaks off the query that is running, from another thread. */
@@ -95,7 +100,10 @@ final class Production {
       return mark.isEmpty() ? null : write(mark.get(), begin);
     } catch (RuntimeException fault) {
       if (isWanted()) {
-        throw fault;
+        // A former capture on its way out can fence this one's writer, once.
+        throw fault instanceof FreshetException known && known.code() == ErrorCode.FENCED
+            ? RetriableException.of(known)
+            : fault;
       }
       return null;
     } finally {

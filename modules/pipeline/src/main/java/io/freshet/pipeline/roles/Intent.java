@@ -11,6 +11,7 @@ import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.StoredViews;
 import io.freshet.pipeline.PipelineSettings;
 import io.freshet.pipeline.capture.Gaps;
+import io.freshet.pipeline.capture.Loss;
 import io.freshet.pipeline.capture.Origin;
 import io.freshet.pipeline.stage.Destination;
 import io.freshet.pipeline.stage.Kafka;
@@ -113,20 +114,35 @@ public final class Intent {
     }
   }
 
-  /** Starts the capture role. */
+  /**
+   * Starts the capture role.
+   *
+   * @param lastSeen the last definition that this process has read, which Kafka may have lost since
+   */
   public synchronized Lead lead(
-      Kafka kafka, BooleanSupplier hasRole, Lead.Surroundings with, Consumer<Throwable> onFailure) {
-    Definition stored = kafka.lastDefinition().orElse(null);
+      Kafka kafka,
+      Optional<Definition> lastSeen,
+      BooleanSupplier hasRole,
+      Lead.Surroundings with,
+      Consumer<Throwable> onFailure) {
+    Optional<Definition> inKafka = kafka.lastDefinition();
+    Definition stored = inKafka.or(() -> lastSeen).orElse(null);
     boolean overtaken =
         stored != null && (atStart == null || !stored.views().isLike(atStart.views()));
     boolean divided =
         stored != null && (atStart == null || !stored.layout().equals(atStart.layout()));
-    StoredViews kept = overtaken ? requireNonNull(stored).views() : asked;
+    StoredViews kept =
+        overtaken ? requireNonNull(stored).views().excluding(asked.excluded()) : asked;
     ViewSet views = planned != null && kept.isLike(asked) ? planned : ViewSet.resume(kept, source);
     if (!kept.isLike(asked)) {
       LOG.info("Other views have been applied since this process started. It goes on with those.");
     }
     Gaps gaps = new Gaps(kafka, settings.stopAtGap(), targetsHaveViews);
+    if (inKafka.isEmpty() && stored != null) {
+      gaps.report(
+          new Loss(
+              stored.incarnation(), "Kafka has lost the topic " + kafka.shared().definitions()));
+    }
     int partitions = divided ? requireNonNull(stored).layout().partitions() : settings.partitions();
     return Lead.start(
         new Origin(

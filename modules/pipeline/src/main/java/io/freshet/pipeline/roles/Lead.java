@@ -58,6 +58,7 @@ public final class Lead implements CaptureDesk, AutoCloseable {
       Parts parts, Origin origin, ViewSet views, Surroundings with, Consumer<Throwable> onFailure) {
     this.parts = parts;
     kafka = origin.kafka();
+    parts.add(origin.source()::standDown);
     capture = parts.add(new Capture(origin, views));
     results =
         parts.add(

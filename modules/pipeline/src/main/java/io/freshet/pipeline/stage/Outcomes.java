@@ -20,6 +20,24 @@ public final class Outcomes {
     }
   }
 
+  /** As {@link #await}, but an interrupt is kept for afterwards. */
+  public static <T> T awaitAnyway(Future<T> work) {
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          return await(work);
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
   /** Starts work on a thread of its own, which does not keep the process alive. */
   public static <T> Future<T> inBackground(String threadName, Callable<T> work) {
     FutureTask<T> task = new FutureTask<>(work);

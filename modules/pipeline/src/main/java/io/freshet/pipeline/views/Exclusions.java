@@ -7,11 +7,15 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.sql.PlannedView;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The columns that stay out of Kafka. The source is never asked for them, and no view may read one.
@@ -20,37 +24,77 @@ final class Exclusions {
   private final Catalog catalog;
   private final List<NamePattern> patterns;
 
+  /** Each table's columns, as they were when it last had all its excluded ones. */
+  private final Map<TableName, Set<String>> known = new ConcurrentHashMap<>();
+
+  /** A table and a column that no pattern names, but that is or may be an excluded one. */
+  private final Set<Map.Entry<TableName, String>> implied = ConcurrentHashMap.newKeySet();
+
+  private volatile @Nullable NamePattern unmatched;
+
   Exclusions(List<String> patterns, Catalog catalog) {
     this.catalog = catalog;
     this.patterns =
         patterns.stream()
             .map(text -> NamePattern.ofColumns(text, catalog.defaultSchema()))
             .toList();
+    survey();
   }
 
   boolean excludes(TableName table, String column) {
-    return patterns.stream().anyMatch(pattern -> pattern.matches(table, column));
+    return implied.contains(Map.entry(table, column))
+        || patterns.stream().anyMatch(pattern -> pattern.matches(table, column));
   }
 
   Table strip(Table table) {
     return patterns.isEmpty() ? table : table.keeping(column -> !excludes(table.name(), column));
   }
 
-  /** A misspelt pattern would let a column through. */
-  void requireMatches() {
-    for (NamePattern pattern : patterns) {
-      if (catalog.tables().stream()
-          .filter(pattern::matches)
-          .noneMatch(
-              table ->
-                  columnsOf(table).stream().anyMatch(column -> pattern.matches(table, column)))) {
-        throw new FreshetException(
-            ErrorCode.BAD_SETTING,
-            "exclude_columns has the pattern '"
-                + pattern
-                + "', which matches no column of the source",
-            "Correct it, or remove it. Names are spelt as the source's catalog has them.");
+  /** Looks at every table that a pattern names. */
+  void survey() {
+    List<TableName> tables = patterns.isEmpty() ? List.of() : catalog.tables();
+    Set<NamePattern> idle = new LinkedHashSet<>(patterns);
+    for (TableName table : tables) {
+      if (patterns.stream().anyMatch(pattern -> pattern.matches(table))) {
+        columnsOf(table)
+            .forEach(column -> idle.removeIf(pattern -> pattern.matches(table, column)));
       }
+    }
+    unmatched = idle.stream().findFirst().orElse(null);
+  }
+
+  /** Takes note of a table as it is now. What inherits an excluded column keeps it out too. */
+  void observe(Table table) {
+    List<String> columns = table.allColumns().stream().map(Column::name).toList();
+    observe(table.name(), columns);
+    columns.stream()
+        .filter(column -> excludes(table.name(), column))
+        .forEach(
+            column -> table.descendants().forEach(heir -> implied.add(Map.entry(heir, column))));
+  }
+
+  /** Once an excluded column is gone, any new one may be that column under another name. */
+  private void observe(TableName table, Collection<String> columns) {
+    Set<String> before = known.getOrDefault(table, Set.of());
+    if (before.stream().anyMatch(column -> excludes(table, column) && !columns.contains(column))) {
+      columns.stream()
+          .filter(column -> !before.contains(column))
+          .forEach(column -> implied.add(Map.entry(table, column)));
+    } else {
+      known.put(table, Set.copyOf(columns));
+    }
+  }
+
+  /** As of the last survey. A misspelt pattern, or a renamed table, would let a column through. */
+  void requireMatches() {
+    NamePattern pattern = unmatched;
+    if (pattern != null) {
+      throw new FreshetException(
+          ErrorCode.BAD_SETTING,
+          "exclude_columns has the pattern '"
+              + pattern
+              + "', which matches no column of the source",
+          "Correct it, or remove it. Names are spelt as the source's catalog has them.");
     }
   }
 
@@ -60,6 +104,9 @@ final class Exclusions {
     catalog.describe("SELECT * FROM " + sql(table)).forEach(column -> names.add(column.name()));
     if (catalog.relation(table.schema(), table.name()).orElse(null) instanceof Table logged) {
       logged.columns().forEach(column -> names.add(column.name()));
+      observe(logged);
+    } else {
+      observe(table, names);
     }
     return List.copyOf(names);
   }

@@ -66,6 +66,9 @@ final class Replicas {
    */
   List<FreshetException> update() {
     List<FreshetException> faults = new ArrayList<>();
+    if (!patterns.isEmpty()) {
+      exclusions.survey();
+    }
     Map<TableName, Replica> next = new LinkedHashMap<>();
     for (TableName table : matching()) {
       Replica old = replicas.get(table);
@@ -143,6 +146,10 @@ final class Replicas {
 
   private ViewSet.Wanted plan(TableName table, Consumer<FreshetException> faults) {
     try {
+      Replica old = replicas.get(table);
+      if (old == null || old.wanted().error() != null) {
+        exclusions.requireMatches();
+      }
       PlannedView view =
           new Planner(catalog)
               .plan(ViewsFile.parse("the copy of " + table, statement(table), catalog.dialect()))

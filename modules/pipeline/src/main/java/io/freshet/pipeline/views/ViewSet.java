@@ -67,14 +67,17 @@ public final class ViewSet {
   }
 
   private ViewSet(
-      StoredViews stored, Source source, BiFunction<Planner, ViewsFile, List<Wanted>> planning) {
+      StoredViews stored,
+      Source source,
+      Exclusions exclusions,
+      BiFunction<Planner, ViewsFile, List<Wanted>> planning) {
     this.stored = stored;
     this.catalog = source.catalog();
     this.file =
         new ViewsText(stored.fileName(), stored.text())
             .parse(catalog.dialect())
             .without(Set.copyOf(stored.dropped()));
-    this.exclusions = new Exclusions(stored.excluded(), catalog);
+    this.exclusions = exclusions;
     this.replicas =
         new Replicas(
             stored.replicated(),
@@ -86,8 +89,13 @@ public final class ViewSet {
 
   /** Plans the views, and refuses them if any is wrong. */
   public static ViewSet plan(StoredViews stored, Source source) {
-    ViewSet set = new ViewSet(stored, source, (planner, file) -> wanted(planner.plan(file)));
-    set.exclusions.requireMatches();
+    ViewSet set =
+        new ViewSet(
+            stored,
+            source,
+            matching(stored, source),
+            (planner, file) -> wanted(planner.plan(file)));
+
     Optional<FreshetException> refusal =
         set.inFile().stream()
             .flatMap(view -> set.exclusions.refusal(view).stream())
@@ -102,7 +110,11 @@ public final class ViewSet {
 
   /** Plans views that were being kept. One that no longer works has an error. */
   public static ViewSet resume(StoredViews stored, Source source) {
-    return new ViewSet(stored, source, (planner, file) -> wanted(planner.planDespiteErrors(file)));
+    return new ViewSet(
+        stored,
+        source,
+        matching(stored, source),
+        (planner, file) -> wanted(planner.planDespiteErrors(file)));
   }
 
   /**
@@ -121,6 +133,7 @@ public final class ViewSet {
     return new ViewSet(
         stored.without(names),
         source,
+        exclusions,
         (planner, rest) ->
             views.stream()
                 .filter(wanted -> !names.contains(wanted.view().table().name()))
@@ -258,13 +271,15 @@ public final class ViewSet {
     for (TableName name : names) {
       Relation relation = catalog.relation(name.schema(), name.name()).orElse(null);
       if (relation instanceof Table table) {
-        tables.put(name, exclusions.strip(table));
+        exclusions.observe(table);
+        tables.put(name, table);
       } else if (relation instanceof Relation.PlainView plain) {
         plainViews.add(plain);
       } else if (relation instanceof Relation.Uncapturable other && other.watchable() != null) {
         tables.put(name, other.watchable());
       }
     }
+    tables.replaceAll((name, table) -> exclusions.strip(table));
     return new Relations(tables, plainViews);
   }
 
@@ -381,5 +396,11 @@ public final class ViewSet {
             .refusal(wanted.view())
             .map(fault -> new Wanted(wanted.view(), fault.getMessage() + ". " + fault.fix()))
             .orElse(wanted);
+  }
+
+  private static Exclusions matching(StoredViews stored, Source source) {
+    Exclusions exclusions = new Exclusions(stored.excluded(), source.catalog());
+    exclusions.requireMatches();
+    return exclusions;
   }
 }
