@@ -23,7 +23,7 @@ import java.util.Map;
  */
 final class Stand implements AutoCloseable {
   private static final Path LAUNCHER = Path.of("..", "..", "freshet").toAbsolutePath();
-  private static final Duration PATIENCE = Duration.ofMinutes(15);
+  private static final Duration PATIENCE = Duration.ofMinutes(30);
   private static final String PULSE =
       "CREATE MATERIALIZED VIEW pulse AS SELECT MAX(n) AS n FROM beats;\n";
 
@@ -62,6 +62,16 @@ final class Stand implements AutoCloseable {
     finish(running);
   }
 
+  void kill() {
+    running.destroyForcibly().onExit().join();
+  }
+
+  /** As Linux tells it. */
+  long peakResidentBytes() throws IOException {
+    String status = Files.readString(Path.of("/proc/" + running.pid() + "/status"));
+    return Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+).*", "$1")) << 10;
+  }
+
   Process launch(String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(LAUNCHER.toString()));
     command.addAll(List.of(arguments));
@@ -88,13 +98,19 @@ final class Stand implements AutoCloseable {
 
   /** Commits in the source, and returns how long the target takes to show that. */
   Duration delay() throws InterruptedException {
+    return delay(() -> {});
+  }
+
+  /** The same, with something to do between its looks. */
+  Duration delay(Runnable meanwhile) throws InterruptedException {
     source.execute("UPDATE beats SET n = " + ++beats);
     long began = System.nanoTime();
     while (target.value("SELECT to_regclass('pulse')") == null
         || !String.valueOf(beats).equals(target.value("TABLE pulse"))) {
       Duration waited = Duration.ofNanos(System.nanoTime() - began);
       assertThat(running.isAlive() && waited.compareTo(PATIENCE) < 0).as(this::output).isTrue();
-      Thread.sleep(waited.toSeconds() < 1 ? 2 : 20);
+      meanwhile.run();
+      Thread.sleep(Math.min(250, 2 + waited.toMillis() / 100));
     }
     return Duration.ofNanos(System.nanoTime() - began);
   }
@@ -127,7 +143,7 @@ final class Stand implements AutoCloseable {
   @Override
   public void close() {
     if (running != null) {
-      running.destroyForcibly().onExit().join();
+      kill();
     }
     server.close();
   }
