@@ -17,6 +17,7 @@ import io.freshet.topology.task.Fuel;
 import io.freshet.topology.task.MeteredStore;
 import io.freshet.topology.task.Space;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +25,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's rows in a store. With a key, an entry maps the key to the row. Without one, it maps
- * the row to the number of its copies.
+ * One table's rows in a store. With a key, an entry maps the key to the row, or is one of its
+ * {@link Pages}. Without one, it maps the row to the number of its copies.
  */
 final class TableRows {
   static final byte[] START = new byte[0];
@@ -38,10 +39,12 @@ final class TableRows {
 
   private final List<Integer> keyColumns;
   private final Store store;
+  private final Pages pages;
 
   TableRows(MirroredTable table, Store store, Fuel fuel) {
     this.keyColumns = table.table().key();
     this.store = new MeteredStore(new PrefixedStore(store, Space.ownedBy(table.id())), fuel);
+    this.pages = new Pages(this.store, new byte[] {ROW_MARK[0], INTEGER_KEY});
   }
 
   /**
@@ -59,16 +62,21 @@ final class TableRows {
    * @return the key to go on from; null at the table's end
    */
   byte @Nullable [] read(byte[] from, Fuel fuel, List<Delta> rows) {
-    store.scan(
-        from,
-        END,
+    Store.Visitor row =
         (key, value) -> {
+          fuel.burn(0);
           rows.add(
               keyColumns.isEmpty()
                   ? new Delta(key, RowCodec.decode(key, ROW_MARK.length), Keys.toLong(value, 0))
                   : new Delta(key, RowCodec.decode(value), 1));
           return fuel.isLeft();
-        });
+        };
+    // A cursor is one byte longer than the last key that was read.
+    byte[] last = Arrays.copyOf(from, Math.max(0, from.length - 1));
+    store.scan(
+        isPaged(last) ? pages.pageKey(last) : from,
+        END,
+        (key, value) -> isPaged(key) ? pages.visit(key, value, from, row) : row.visit(key, value));
     return fuel.isLeft() || rows.isEmpty() ? null : Keys.after(rows.get(rows.size() - 1).key());
   }
 
@@ -77,9 +85,10 @@ final class TableRows {
     List<Delta> rows = new ArrayList<>();
     byte[] next = read(from, fuel, rows);
     for (Delta row : rows) {
-      store.delete(row.key());
+      put(row.key(), null);
       deltas.add(new Delta(row.key(), row.row(), -row.weight()));
     }
+    pages.flush();
     return next;
   }
 
@@ -111,11 +120,12 @@ final class TableRows {
       }
     }
     slots.forEach((key, slot) -> write(key.array(), slot, deltas));
+    pages.flush();
     return found;
   }
 
   private Slot read(Bytes key) {
-    byte[] stored = store.get(key.array());
+    byte[] stored = isPaged(key.array()) ? pages.get(key.array()) : store.get(key.array());
     Slot slot = new Slot();
     slot.first = stored == null ? null : RowCodec.decode(stored);
     slot.last = slot.first;
@@ -129,11 +139,23 @@ final class TableRows {
     if (slot.first != null) {
       deltas.add(new Delta(key, slot.first, -1));
     }
-    if (slot.last == null) {
+    put(key, slot.last == null ? null : RowCodec.encode(slot.last));
+    if (slot.last != null) {
+      deltas.add(new Delta(key, slot.last, 1));
+    }
+  }
+
+  private boolean isPaged(byte[] key) {
+    return !keyColumns.isEmpty() && pages.holds(key);
+  }
+
+  private void put(byte[] key, byte @Nullable [] row) {
+    if (isPaged(key)) {
+      pages.put(key, row);
+    } else if (row == null) {
       store.delete(key);
     } else {
-      store.put(key, RowCodec.encode(slot.last));
-      deltas.add(new Delta(key, slot.last, 1));
+      store.put(key, row);
     }
   }
 
@@ -171,7 +193,7 @@ final class TableRows {
   /** A lone integer key keeps its order, so that rows written together are stored together. */
   private Bytes keyOf(Row row) {
     if (keyColumns.size() == 1 && row.get(keyColumns.get(0)) instanceof Long number) {
-      return new Bytes(Keys.concat(new byte[] {ROW_MARK[0], INTEGER_KEY}, Keys.ofLong(number)));
+      return new Bytes(pages.keyOf(number));
     }
     return new Bytes(
         Keys.concat(new byte[] {ROW_MARK[0], OTHER_KEY}, RowCodec.encode(row.select(keyColumns))));

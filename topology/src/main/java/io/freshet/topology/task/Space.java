@@ -23,7 +23,7 @@ public enum Space {
   GROUPS(9),
   LAYOUT(10);
 
-  private static final long FORMAT_VERSION = 2;
+  private static final long FORMAT_VERSION = 3;
 
   private final byte prefix;
 

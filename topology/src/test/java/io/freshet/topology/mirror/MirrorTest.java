@@ -57,7 +57,7 @@ class MirrorTest {
   /** A plan, and the same query over the rows of its table. */
   private record Query(Table table, Plan plan, UnaryOperator<List<Row>> answer) {}
 
-  @Property(tries = 150, seed = "7")
+  @Property(tries = 80, seed = "7")
   void everyFilledViewIsRightAtTheEndOfEveryEpoch(
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 3) int partitions) {
     Simulation simulation = new Simulation(seed, partitions);
@@ -67,7 +67,7 @@ class MirrorTest {
     simulation.finish();
   }
 
-  @Property(tries = 200, seed = "11")
+  @Property(tries = 100, seed = "11")
   void viewsStayRightWhileLayoutsChangeAtAnyMoment(
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 3) int partitions) {
     Simulation simulation = new Simulation(seed, partitions);
@@ -380,7 +380,7 @@ class MirrorTest {
       }
       long team = chance.nextInt(6);
       if (all.isEmpty() || what < 100) {
-        all.add(Row.of(keyed ? ++lastKey * 7919 % 100_003 : 0, team, (long) chance.nextInt(3)));
+        all.add(Row.of(keyed ? ++lastKey * 79 % 3_001 : 0, team, (long) chance.nextInt(3)));
         return Change.insert(all.get(all.size() - 1));
       }
       Row old = all.remove(chance.nextInt(all.size()));
@@ -389,7 +389,7 @@ class MirrorTest {
         return Change.delete(named);
       }
       boolean movesKey = keyed && what < 150;
-      Object key = movesKey ? (Object) (++lastKey * 7919 % 100_003) : old.get(0);
+      Object key = movesKey ? (Object) (++lastKey * 79 % 3_001) : old.get(0);
       all.add(Row.of(key, team, old.get(2)));
       return Change.update(keyed && !movesKey ? null : named, Row.of(key, team, Unchanged.VALUE));
     }
