@@ -6,6 +6,7 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.row.Row;
+import io.freshet.core.source.CapturePath;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Position;
@@ -69,7 +70,7 @@ public abstract class SourceFixture {
   /** A source of its own, as another process would have. */
   protected final Source open(String url) {
     DatabaseUrl parsed = new DatabaseUrl(url);
-    return closing(Connector.serving(parsed).openSource(parsed, "contract"));
+    return closing(Connector.serving(parsed).openSource(parsed, "contract", capturePath()));
   }
 
   protected final Table table(String name) {
@@ -185,5 +186,9 @@ public abstract class SourceFixture {
       done.set(true);
       throw new IllegalStateException(e);
     }
+  }
+
+  protected CapturePath capturePath() {
+    return CapturePath.DEBEZIUM;
   }
 }

@@ -2,6 +2,7 @@ package io.freshet.postgres;
 
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.source.CapturePath;
 import io.freshet.core.source.Source;
 import io.freshet.core.target.Target;
 import io.freshet.postgres.source.PostgresSource;
@@ -17,7 +18,12 @@ public final class PostgresConnector implements Connector {
 
   @Override
   public Source openSource(DatabaseUrl url, String pipelineName) {
-    return new PostgresSource(url, pipelineName);
+    return openSource(url, pipelineName, CapturePath.DEBEZIUM);
+  }
+
+  @Override
+  public Source openSource(DatabaseUrl url, String pipelineName, CapturePath path) {
+    return new PostgresSource(url, pipelineName, path);
   }
 
   @Override

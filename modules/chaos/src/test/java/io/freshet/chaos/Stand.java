@@ -74,8 +74,10 @@ final class Stand implements AutoCloseable {
                 "stop"));
     arguments.addAll(List.of(settings));
     for (List<Role> own : roles) {
-      nodes.add(
-          parts.add(new Node(folder.resolve("node-" + nodes.size()), own, arguments, referee)));
+      // Each takeover of capture then also changes its path.
+      List<String> its = new ArrayList<>(arguments);
+      its.addAll(List.of("--capture", nodes.isEmpty() ? "debezium" : "direct"));
+      nodes.add(parts.add(new Node(folder.resolve("node-" + nodes.size()), own, its, referee)));
     }
     awaitStarted();
     awaitCommits(nodes.get(0));

@@ -106,7 +106,8 @@ public final class Pipeline implements AutoCloseable {
     if (settings.roles().contains(Role.CAPTURE)) {
       source =
           parts.add(
-              Connector.serving(settings.source()).openSource(settings.source(), settings.name()));
+              Connector.serving(settings.source())
+                  .openSource(settings.source(), settings.name(), settings.capture()));
       source.guard();
       intent = new Intent(settings, file, source, targets, !isAlone() || resuming);
     } else if (settings.roles().contains(Role.SINK)) {

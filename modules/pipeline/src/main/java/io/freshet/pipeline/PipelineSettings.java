@@ -1,6 +1,7 @@
 package io.freshet.pipeline;
 
 import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.source.CapturePath;
 import io.freshet.log.definition.StoredViews;
 import io.freshet.pipeline.peers.Role;
 import io.freshet.pipeline.views.ViewsText;
@@ -20,6 +21,7 @@ import java.util.Set;
 public record PipelineSettings(
     String name,
     DatabaseUrl source,
+    CapturePath capture,
     List<DatabaseUrl> targets,
     List<String> replicated,
     List<String> excluded,
@@ -63,6 +65,7 @@ public record PipelineSettings(
     return new PipelineSettings(
         name,
         source,
+        CapturePath.DEBEZIUM,
         List.of(target),
         List.of(),
         List.of(),

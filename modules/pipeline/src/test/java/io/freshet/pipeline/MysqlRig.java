@@ -3,6 +3,7 @@ package io.freshet.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.source.CapturePath;
 import io.freshet.pipeline.peers.Role;
 import io.freshet.pipeline.roles.Lead;
 import io.freshet.pipeline.status.Status;
@@ -48,6 +49,7 @@ final class MysqlRig implements AutoCloseable {
             new PipelineSettings(
                 name,
                 url,
+                CapturePath.DEBEZIUM,
                 List.of(url),
                 List.of(),
                 List.of(),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.source.CapturePath;
 import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.TopicAdmin;
 import io.freshet.log.topic.Topics;
@@ -118,6 +119,7 @@ final class Rig implements AutoCloseable {
     return new PipelineSettings(
         name,
         new DatabaseUrl(source.url()),
+        CapturePath.DEBEZIUM,
         Stream.concat(Stream.of(into.url()), moreTargets.stream()).map(DatabaseUrl::new).toList(),
         replicated,
         excluded,

@@ -10,7 +10,7 @@ import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
 import io.freshet.postgres.catalog.Listing;
 import io.freshet.postgres.catalog.Relations;
-import io.freshet.postgres.source.debezium.DebeziumStream;
+import io.freshet.postgres.source.stream.LogStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -136,10 +136,10 @@ final class Continuity {
    *
    * @param reader the claim for its session, given the pipeline's tag
    */
-  DebeziumStream.Guard guard(Position after, List<Table> tables, Function<String, Claim> reader) {
+  LogStream.Guard guard(Position after, List<Table> tables, Function<String, Claim> reader) {
     streamed = tables;
     String tag = pipeline == null ? Origin.of(after).map(Origin::pipeline).orElse("") : tag();
-    return new DebeziumStream.Guard() {
+    return new LogStream.Guard() {
       private volatile @Nullable Origin origin;
 
       @Override

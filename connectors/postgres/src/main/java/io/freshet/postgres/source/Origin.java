@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.freshet.core.source.Position;
 import io.freshet.core.value.Timestamps;
 import io.freshet.postgres.Session;
-import io.freshet.postgres.source.debezium.DebeziumStream;
+import io.freshet.postgres.source.stream.LogStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param publication the publication's number, or 0
  * @param pipeline the pipeline's {@link #tag}
  */
-record Origin(long boot, long publication, String pipeline) implements DebeziumStream.Positions {
+record Origin(long boot, long publication, String pipeline) implements LogStream.Positions {
   private static final Pattern TOKEN = Pattern.compile("1 (\\d+) (\\d+) (\\S*) (-?\\d+)");
 
   static Origin read(Connection connection, String publication, String tag) throws SQLException {

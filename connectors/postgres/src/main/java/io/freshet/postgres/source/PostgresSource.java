@@ -6,6 +6,7 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.source.CapturePath;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
@@ -17,7 +18,10 @@ import io.freshet.postgres.Claim;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
 import io.freshet.postgres.catalog.PostgresCatalog;
-import io.freshet.postgres.source.debezium.DebeziumStream;
+import io.freshet.postgres.source.debezium.DebeziumDecoder;
+import io.freshet.postgres.source.direct.DirectDecoder;
+import io.freshet.postgres.source.stream.Decoder;
+import io.freshet.postgres.source.stream.LogStream;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -48,6 +52,7 @@ public final class PostgresSource implements Source {
           + " SET default_transaction_read_only = off; SET idle_in_transaction_session_timeout = '20s'";
 
   private final DatabaseUrl url;
+  private final CapturePath path;
   private final String name;
   private final Connections connections;
   private final PostgresCatalog catalog;
@@ -57,7 +62,7 @@ public final class PostgresSource implements Source {
   private final Snapshots snapshots;
   private final WriteGuard writeGuard;
 
-  private final Set<DebeziumStream> streams = ConcurrentHashMap.newKeySet();
+  private final Set<LogStream> streams = ConcurrentHashMap.newKeySet();
 
   private final Continuity continuity;
   private final Presence presence;
@@ -70,7 +75,7 @@ public final class PostgresSource implements Source {
   private volatile boolean createdPublication;
   private volatile boolean createdSlot;
 
-  public PostgresSource(DatabaseUrl url, String pipelineName) {
+  public PostgresSource(DatabaseUrl url, String pipelineName, CapturePath path) {
     if (!NAME.matcher(pipelineName).matches()) {
       throw new FreshetException(
           ErrorCode.BAD_SETTING,
@@ -78,6 +83,7 @@ public final class PostgresSource implements Source {
           "Give --name up to 40 lower-case letters, digits and underscores, a letter first.");
     }
     this.url = url;
+    this.path = path;
     name = pipelineName;
     connections = new Connections(url, Connections.Role.SOURCE, name);
     catalog = new PostgresCatalog(connections);
@@ -182,7 +188,7 @@ public final class PostgresSource implements Source {
   @Override
   public Cut begin(String pipelineId) {
     presence.actFor(pipelineId);
-    streams.forEach(DebeziumStream::close);
+    streams.forEach(LogStream::close);
     // The id is recorded last, so that no crash leaves it on a slot that is not this one.
     session.run(
         "remove the old replication slot",
@@ -218,10 +224,14 @@ public final class PostgresSource implements Source {
 
   @Override
   public ChangeStream stream(Position after, List<Table> tables, ChangeListener listener) {
-    DebeziumStream.Guard guard = continuity.guard(after, tables, this::reader);
+    LogStream.Guard guard = continuity.guard(after, tables, this::reader);
     presence.streams(continuity.tag());
     streams.removeIf(stream -> !stream.isRunning());
-    DebeziumStream stream = DebeziumStream.start(url, name, after, tables, listener, guard);
+    Decoder decoder =
+        path == CapturePath.DIRECT
+            ? new DirectDecoder(connections)
+            : new DebeziumDecoder(url, connections);
+    LogStream stream = LogStream.start(decoder, connections, after, tables, listener, guard);
     streams.add(stream);
     return stream;
   }
@@ -348,6 +358,6 @@ public final class PostgresSource implements Source {
 
   private void stopReading() {
     snapshots.closeAll();
-    streams.forEach(DebeziumStream::close);
+    streams.forEach(LogStream::close);
   }
 }

@@ -8,6 +8,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
+import io.freshet.core.source.CapturePath;
 import io.freshet.core.source.Change;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Source;
@@ -204,9 +205,12 @@ class ChecksTest extends SourceFixture {
   @Test
   void aNameThatNoSlotCanHaveIsRefused() {
     refusal(
-        ErrorCode.BAD_SETTING, () -> new PostgresSource(new DatabaseUrl(database.url()), "a'b"));
+        ErrorCode.BAD_SETTING,
+        () -> new PostgresSource(new DatabaseUrl(database.url()), "a'b", CapturePath.DEBEZIUM));
     refusal(
         ErrorCode.BAD_SETTING,
-        () -> new PostgresSource(new DatabaseUrl(database.url()), "a".repeat(41)));
+        () ->
+            new PostgresSource(
+                new DatabaseUrl(database.url()), "a".repeat(41), CapturePath.DEBEZIUM));
   }
 }

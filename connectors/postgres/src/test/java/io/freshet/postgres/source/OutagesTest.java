@@ -8,6 +8,7 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
+import io.freshet.core.source.CapturePath;
 import io.freshet.core.source.Change;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
@@ -230,6 +231,6 @@ class OutagesTest {
   }
 
   private static Source open(String url) {
-    return new PostgresSource(new DatabaseUrl(url), "outages");
+    return new PostgresSource(new DatabaseUrl(url), "outages", CapturePath.DEBEZIUM);
   }
 }

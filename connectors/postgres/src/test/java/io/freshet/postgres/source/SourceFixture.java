@@ -9,6 +9,7 @@ import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.row.Row;
+import io.freshet.core.source.CapturePath;
 import io.freshet.core.source.Change;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Cut;
@@ -39,7 +40,7 @@ abstract class SourceFixture {
 
   final Source open(String url) {
     DatabaseUrl address = new DatabaseUrl(url);
-    return Connector.serving(address).openSource(address, name);
+    return Connector.serving(address).openSource(address, name, capturePath());
   }
 
   final Table table(String table) {
@@ -89,5 +90,9 @@ abstract class SourceFixture {
     List<Row> rows = new ArrayList<>();
     cut.read(table, rows::add);
     return rows;
+  }
+
+  protected CapturePath capturePath() {
+    return CapturePath.DEBEZIUM;
   }
 }

@@ -6,6 +6,7 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.row.Row;
+import io.freshet.core.source.CapturePath;
 import io.freshet.core.source.Change;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Source;
@@ -116,6 +117,6 @@ class TlsTest {
   }
 
   private static Source open(String url) {
-    return new PostgresSource(new DatabaseUrl(url), "tls");
+    return new PostgresSource(new DatabaseUrl(url), "tls", CapturePath.DEBEZIUM);
   }
 }

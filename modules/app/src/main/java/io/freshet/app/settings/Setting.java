@@ -9,6 +9,8 @@ public enum Setting {
       "URL",
       null,
       "The database whose changes are captured:%npostgresql://user:password@host:port/database, or mysql://, mariadb://"),
+  CAPTURE(
+      "PATH", "debezium", "What reads the source's log: debezium, or for PostgreSQL also direct."),
   TARGET(
       "URL",
       null,

@@ -4,6 +4,7 @@ import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.source.CapturePath;
 import io.freshet.core.value.Dialect;
 import io.freshet.pipeline.KafkaSettings;
 import io.freshet.pipeline.PipelineSettings;
@@ -68,6 +69,7 @@ public final class Settings {
     return new PipelineSettings(
         name(),
         source,
+        capture(),
         targets(),
         replicated(),
         excluded(),
@@ -240,6 +242,14 @@ public final class Settings {
               "Give every process the same cluster with --kafka.");
     }
     return roles;
+  }
+
+  private CapturePath capture() {
+    Given given = require(Setting.CAPTURE);
+    return Stream.of(CapturePath.values())
+        .filter(path -> path.name().equalsIgnoreCase(given.value()))
+        .findAny()
+        .orElseThrow(() -> given.wrong("is neither debezium nor direct", "Give one of these."));
   }
 
   private boolean stopsAtGap() {

@@ -2,6 +2,7 @@ package io.freshet.core.connector;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.source.CapturePath;
 import io.freshet.core.source.Source;
 import io.freshet.core.target.Target;
 import io.freshet.core.value.Dialect;
@@ -25,6 +26,17 @@ public interface Connector {
         ErrorCode.BAD_SETTING,
         url + " can be a target, but not a source",
         "Give --source a database that has a log of its changes.");
+  }
+
+  /** The same, for a connector that has more than one way to read the log. */
+  default Source openSource(DatabaseUrl url, String pipelineName, CapturePath path) {
+    if (path != CapturePath.DEBEZIUM) {
+      throw new FreshetException(
+          ErrorCode.BAD_SETTING,
+          "--capture direct cannot read " + url,
+          "Leave --capture out. Only PostgreSQL has a direct path.");
+    }
+    return openSource(url, pipelineName);
   }
 
   /** Connects to a target for the named pipeline, and changes nothing there. */

@@ -14,6 +14,11 @@ import io.debezium.relational.Column;
 import io.debezium.relational.Table;
 import io.debezium.relational.TableId;
 import io.debezium.relational.Tables;
+import io.freshet.core.row.Row;
+import io.freshet.core.source.Change;
+import io.freshet.core.value.Unchanged;
+import io.freshet.postgres.source.stream.Events;
+import io.freshet.postgres.source.stream.LoggedChange;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -75,11 +80,34 @@ final class Decoding {
       case INSERT, UPDATE, DELETE, TRUNCATE -> {
         Integer subject = subjects.poll();
         if (subject != null) {
-          events.change(Integer.toUnsignedLong(subject), message);
+          events.change(Integer.toUnsignedLong(subject), logged(message));
         }
       }
       default -> {}
     }
+  }
+
+  private static LoggedChange logged(ReplicationMessage message) {
+    return switch (message.getOperation()) {
+      case INSERT -> new LoggedChange(Change.Kind.INSERT, null, row(message.getNewTupleList()));
+      case UPDATE ->
+          new LoggedChange(
+              Change.Kind.UPDATE,
+              message.getOldTupleList() == null ? null : row(message.getOldTupleList()),
+              row(message.getNewTupleList()));
+      case DELETE ->
+          new LoggedChange(Change.Kind.DELETE, row(message.getOldTupleList()), Row.EMPTY);
+      default -> LoggedChange.TRUNCATE;
+    };
+  }
+
+  private static Row row(List<ReplicationMessage.Column> columns) {
+    @Nullable Object[] values = new Object[columns.size()];
+    for (int i = 0; i < values.length; i++) {
+      ReplicationMessage.Column column = columns.get(i);
+      values[i] = column.isToastedColumn() ? Unchanged.VALUE : column.getValue(null, false);
+    }
+    return Row.of(values);
   }
 
   /** Answers the decoder's questions about keys and defaults without asking the server. */

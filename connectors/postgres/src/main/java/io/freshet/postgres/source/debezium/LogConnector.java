@@ -2,8 +2,10 @@ package io.freshet.postgres.source.debezium;
 
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.postgres.source.stream.Batch;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -49,10 +51,10 @@ public final class LogConnector extends SourceConnector {
 
   /** Gives the engine each batch as one record. */
   public static final class Task extends SourceTask {
-    private volatile @Nullable LogReader reader;
+    private volatile @Nullable Supplier<Batch> batches;
 
-    void attach(LogReader reader) {
-      this.reader = reader;
+    void attach(Supplier<Batch> batches) {
+      this.batches = batches;
     }
 
     @Override
@@ -61,7 +63,7 @@ public final class LogConnector extends SourceConnector {
     @Override
     public List<SourceRecord> poll() {
       return List.of(
-          new SourceRecord(Map.of(), Map.of(), "changes", null, requireNonNull(reader).next()));
+          new SourceRecord(Map.of(), Map.of(), "changes", null, requireNonNull(batches).get()));
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.freshet.postgres.source.debezium;
 
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.postgres.source.stream.RelationMessage;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;

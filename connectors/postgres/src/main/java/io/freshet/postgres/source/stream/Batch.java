@@ -1,4 +1,4 @@
-package io.freshet.postgres.source.debezium;
+package io.freshet.postgres.source.stream;
 
 import io.freshet.core.source.ChangeListener;
 import java.util.List;
@@ -11,4 +11,4 @@ import org.jspecify.annotations.Nullable;
  * @param events calls to make on the listener, in order
  * @param fault what ended the stream after those, if anything did
  */
-record Batch(List<Consumer<ChangeListener>> events, @Nullable RuntimeException fault) {}
+public record Batch(List<Consumer<ChangeListener>> events, @Nullable RuntimeException fault) {}

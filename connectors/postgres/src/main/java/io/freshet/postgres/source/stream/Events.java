@@ -1,6 +1,5 @@
-package io.freshet.postgres.source.debezium;
+package io.freshet.postgres.source.stream;
 
-import io.debezium.connector.postgresql.connection.ReplicationMessage;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.row.Row;
@@ -21,11 +20,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the decoder's messages into calls on a listener, and keeps them until they are taken. */
-final class Events {
+public final class Events {
   private static final long EVENT_BYTES = 64;
 
   private final Connection metadata;
-  private final DebeziumStream.Positions positions;
+  private final LogStream.Positions positions;
   private final Map<Long, Table> byNumber = new HashMap<>();
   private final Map<TableName, Table> byName = new HashMap<>();
   private final Map<Long, Layout> layouts = new HashMap<>();
@@ -46,7 +45,7 @@ final class Events {
    */
   private @Nullable Long unannounced;
 
-  Events(Connection metadata, List<Table> tables, DebeziumStream.Positions positions)
+  Events(Connection metadata, List<Table> tables, LogStream.Positions positions)
       throws SQLException {
     this.positions = positions;
     this.metadata = metadata;
@@ -69,7 +68,7 @@ final class Events {
   }
 
   /** Notes how the log lays out a table's rows from here on. */
-  void describe(RelationMessage message) {
+  public void describe(RelationMessage message) {
     justDescribed.add(message);
     long relation = message.relation();
     TableName name = message.name();
@@ -88,18 +87,18 @@ final class Events {
     }
   }
 
-  void begin(long id) {
+  public void begin(long id) {
     long transaction = widen(id, recentTransaction);
     recentTransaction = Math.max(recentTransaction, transaction);
     unannounced = transaction;
   }
 
   /** The open transaction, if there is one, holds a message that may be a mark. */
-  void mark() {
+  public void mark() {
     announce();
   }
 
-  void change(long relation, ReplicationMessage message) {
+  public void change(long relation, LoggedChange message) {
     RelationMessage partition = newPartition(relation, message);
     justDescribed.clear();
     Table attached = partition == null ? null : byNumber.get(partition.relation());
@@ -116,7 +115,7 @@ final class Events {
     }
   }
 
-  void commit(long end, Instant time) {
+  public void commit(long end, Instant time) {
     if (unannounced == null) {
       Position position = positions.ofCommit(end, time);
       add(listener -> listener.commit(position, time));
@@ -143,9 +142,9 @@ final class Events {
    * The partition in which a row changes, if it is the first to do so since the stream started or
    * the partition was altered. The log then describes the root, the partition, and the change.
    */
-  private @Nullable RelationMessage newPartition(long root, ReplicationMessage message) {
+  private @Nullable RelationMessage newPartition(long root, LoggedChange message) {
     int last = justDescribed.size() - 1;
-    return message.getOperation() != ReplicationMessage.Operation.TRUNCATE
+    return message.kind() != Change.Kind.TRUNCATE
             && last > 0
             && justDescribed.get(last - 1).relation() == root
             && justDescribed.get(last).relation() != root

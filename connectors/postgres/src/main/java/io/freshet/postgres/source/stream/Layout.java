@@ -1,8 +1,7 @@
-package io.freshet.postgres.source.debezium;
+package io.freshet.postgres.source.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import io.debezium.connector.postgresql.connection.ReplicationMessage;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
@@ -14,7 +13,6 @@ import io.freshet.postgres.catalog.Types;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -78,30 +76,30 @@ final class Layout {
   }
 
   /** The change that a message tells of, or null if it does not fit the table. */
-  @Nullable Change change(ReplicationMessage message) {
-    ReplicationMessage.Operation operation = message.getOperation();
+  @Nullable Change change(LoggedChange message) {
+    Change.Kind operation = message.kind();
     if (isWatched(table)) {
       return switch (operation) {
         case INSERT -> Change.insert(Row.EMPTY);
         case DELETE -> Change.delete(Row.EMPTY);
         case TRUNCATE -> Change.truncate();
-        default -> Change.update(Row.EMPTY, Row.EMPTY);
+        case UPDATE -> Change.update(Row.EMPTY, Row.EMPTY);
       };
     } else if (places == null) {
       return null;
-    } else if (operation == ReplicationMessage.Operation.TRUNCATE) {
+    } else if (operation == Change.Kind.TRUNCATE) {
       return Change.truncate();
-    } else if (operation == ReplicationMessage.Operation.INSERT) {
-      return Change.insert(row(message.getNewTupleList(), places, null));
+    } else if (operation == Change.Kind.INSERT) {
+      return Change.insert(row(message.after(), places, null));
     }
-    List<ReplicationMessage.Column> old = message.getOldTupleList();
+    Row old = message.before();
     Row before = old == null ? null : row(old, places, null);
     if (!identifies || (before == null ? table.key().isEmpty() : lacksKey(before))) {
       return null;
     }
-    return operation == ReplicationMessage.Operation.DELETE
+    return operation == Change.Kind.DELETE
         ? Change.delete(requireNonNull(before))
-        : Change.update(before, row(message.getNewTupleList(), places, before));
+        : Change.update(before, row(message.after(), places, before));
   }
 
   /** A key's columns are never NULL, unless the log now names rows by others. */
@@ -114,14 +112,14 @@ final class Layout {
     return false;
   }
 
-  private Row row(List<ReplicationMessage.Column> logged, int[] places, @Nullable Row before) {
+  private Row row(Row logged, int[] places, @Nullable Row before) {
     @Nullable Object[] values = new Object[places.length];
     for (int i = 0; i < values.length; i++) {
-      ReplicationMessage.Column column = logged.get(places[i]);
-      if (column.isToastedColumn()) {
+      Object value = logged.get(places[i]);
+      if (value == Unchanged.VALUE) {
         Object old = before == null ? null : before.get(i);
         values[i] = old == null ? Unchanged.VALUE : old;
-      } else if (column.getValue(null, false) instanceof String text) {
+      } else if (value instanceof String text) {
         values[i] = ValueText.parse(text, types[i]);
       }
     }

@@ -1,14 +1,6 @@
-package io.freshet.postgres.source.debezium;
+package io.freshet.postgres.source.stream;
 
-import io.debezium.config.Configuration;
-import io.debezium.connector.postgresql.PostgresConnectorConfig;
-import io.debezium.connector.postgresql.connection.Lsn;
-import io.debezium.connector.postgresql.connection.PostgresReplicationConnection;
-import io.debezium.connector.postgresql.connection.ReplicationConnection;
-import io.debezium.connector.postgresql.connection.ReplicationStream;
-import io.debezium.connector.postgresql.connection.WalPositionLocator;
 import io.freshet.core.catalog.Table;
-import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
@@ -22,7 +14,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -31,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads the slot through Debezium's replication connection, a batch at a time. A position is the
- * end of a commit record, and the server itself skips the transactions that commit before it.
+ * Reads the slot through a decoder, a batch at a time. A position is the end of a commit record,
+ * and the server itself skips the transactions that commit before it.
  */
 final class LogReader {
   private static final Logger LOG = LoggerFactory.getLogger(LogReader.class);
@@ -42,11 +33,10 @@ final class LogReader {
   private static final long CONFIRM_NANOS = Duration.ofMillis(50).toNanos();
   private static final long LONGEST_PAUSE_NANOS = Duration.ofMillis(10).toNanos();
 
-  private final DatabaseUrl url;
-  private final String name;
+  private final Decoder decoder;
   private final Position after;
   private final List<Table> tables;
-  private final DebeziumStream.Guard guard;
+  private final LogStream.Guard guard;
   private final Connections connections;
 
   private final AtomicLong confirmed = new AtomicLong();
@@ -54,24 +44,21 @@ final class LogReader {
   private volatile boolean stopped;
   private volatile @Nullable RuntimeException abortedBy;
 
-  private @Nullable Reading reading;
+  private @Nullable Events reading;
   private long sent;
   private long sentAt = System.nanoTime();
 
-  private record Reading(ReplicationStream stream, Decoding decoding, Events events) {}
-
   LogReader(
-      DatabaseUrl url,
-      String name,
+      Decoder decoder,
+      Connections connections,
       Position after,
       List<Table> tables,
-      DebeziumStream.Guard guard) {
-    this.url = url;
-    this.name = name;
+      LogStream.Guard guard) {
+    this.decoder = decoder;
     this.after = after;
     this.tables = List.copyOf(tables);
     this.guard = guard;
-    this.connections = new Connections(url, Connections.Role.SOURCE, name);
+    this.connections = connections;
   }
 
   /** Waits for events. The batch is empty only if the reader was stopped or has failed. */
@@ -86,7 +73,7 @@ final class LogReader {
       return new Batch(reading == null ? List.of() : read(reading), null);
     } catch (SQLException | InterruptedException | RuntimeException e) {
       return new Batch(
-          reading == null ? List.of() : reading.events().take(),
+          reading == null ? List.of() : reading.take(),
           Objects.requireNonNullElseGet(abortedBy, () -> explain(e)));
     }
   }
@@ -113,9 +100,9 @@ final class LogReader {
   /** Confirms what is left to confirm, and disconnects. No batch is being read. */
   void close() {
     if (reading != null) {
-      reading.stream().stopKeepAlive();
+      decoder.stop();
       try {
-        sendConfirmation(reading.stream());
+        sendConfirmation();
       } catch (SQLException e) {
         LOG.debug("The last position was not confirmed", e);
       }
@@ -125,70 +112,29 @@ final class LogReader {
   }
 
   private void open() throws SQLException, InterruptedException {
-    PostgresConnectorConfig config = config();
-    Decoding.Metadata metadata = new Decoding.Metadata(config);
-    sockets.add(metadata.connection());
-    Decoding decoding = new Decoding(config, metadata);
-    PostgresReplicationConnection replication =
-        (PostgresReplicationConnection)
-            ReplicationConnection.builder(config)
-                .withSlot(name)
-                .withPublication(name)
-                .withPublicationAutocreateMode(PostgresConnectorConfig.AutoCreateMode.DISABLED)
-                .withPlugin(PostgresConnectorConfig.LogicalDecoder.PGOUTPUT)
-                .dropSlotOnClose(false)
-                .statusUpdateInterval(Duration.ofSeconds(1))
-                .withTypeRegistry(decoding.types())
-                .withSchema(decoding.schema())
-                .jdbcMetadataConnection(metadata)
-                .build();
-    sockets.add(replication.connection());
-    Events events =
-        new Events(metadata.connection(), tables, guard.connected(replication.connection()));
-    decoding.connect(replication.connection().unwrap(RelationTap.class), events);
-    // A locator without positions skips nothing.
-    ReplicationStream stream =
-        replication.startStreaming(Lsn.valueOf(after.order()), new WalPositionLocator());
-    reading = new Reading(stream, decoding, events);
-    // Tells the server that we are alive while the listener holds the stream back.
-    stream.startKeepAlive(
-        Executors.newSingleThreadExecutor(work -> new Thread(work, name + "-stream-keepalive")));
+    Connection metadata = decoder.connectForCatalog();
+    sockets.add(metadata);
+    Connection replication = decoder.connectForLog();
+    sockets.add(replication);
+    Events events = new Events(metadata, tables, guard.connected(replication));
+    decoder.start(after, events);
+    reading = events;
     guard.onceReading();
   }
 
-  private PostgresConnectorConfig config() {
-    return new PostgresConnectorConfig(
-        Configuration.create()
-            .with("topic.prefix", name)
-            .with("plugin.name", "pgoutput")
-            .with("slot.name", name)
-            .with("publication.name", name)
-            .with("database.connection.factory.class", SessionFactory.class.getName())
-            .with("database.user", name)
-            .with("database.password", url.secretText())
-            .with("database.dbname", connections.database())
-            // Otherwise the decoder warns of each column that it was told nothing about.
-            .with("column.exclude.list", ".*")
-            .with("skipped.operations", "none")
-            .with("slot.max.retries", 0)
-            // The driver's own flush, on keepalives, would confirm what we have not stored.
-            .with("lsn.flush.mode", "connector")
-            .build());
-  }
-
-  private List<Consumer<ChangeListener>> read(Reading from)
+  private List<Consumer<ChangeListener>> read(Events events)
       throws SQLException, InterruptedException {
-    Events events = from.events();
+
     long began = System.nanoTime();
     while (!stopped) {
       RuntimeException fault = abortedBy;
       if (fault != null) {
         throw fault;
       }
-      boolean received = from.decoding().readPending(from.stream());
+      boolean received = decoder.readPending();
       long now = System.nanoTime();
       if (now - sentAt > CONFIRM_NANOS) {
-        sendConfirmation(from.stream());
+        sendConfirmation();
         sentAt = now;
       }
       if (!events.isEmpty()) {
@@ -203,10 +149,10 @@ final class LogReader {
     return events.take();
   }
 
-  private void sendConfirmation(ReplicationStream stream) throws SQLException {
+  private void sendConfirmation() throws SQLException {
     long position = confirmed.get();
     if (position > sent) {
-      stream.flushLsn(Lsn.valueOf(position));
+      decoder.confirm(position);
       sent = position;
     }
   }

@@ -1,33 +1,21 @@
-package io.freshet.postgres.source.debezium;
+package io.freshet.postgres.source.stream;
 
-import static java.util.Objects.requireNonNull;
-
-import io.debezium.embedded.Connect;
-import io.debezium.embedded.async.AsyncEmbeddedEngine;
-import io.debezium.engine.ChangeEvent;
-import io.debezium.engine.DebeziumEngine;
-import io.debezium.engine.StopEngineException;
 import io.freshet.core.catalog.Table;
-import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.core.source.ChangeStream;
 import io.freshet.core.source.Position;
+import io.freshet.postgres.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs Debezium's engine until the stream fails or is closed. The engine polls one batch and hands
- * it to the listener before it polls the next, so nothing queues between the two.
- */
-public final class DebeziumStream implements ChangeStream {
+/** Runs a decoder until the stream fails or is closed. */
+public final class LogStream implements ChangeStream {
   private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(2);
 
@@ -62,26 +50,31 @@ public final class DebeziumStream implements ChangeStream {
   private final AtomicBoolean ended = new AtomicBoolean();
   private final Object deliveryLock = new Object();
   private @Nullable Thread delivering;
-  private @Nullable AsyncEmbeddedEngine<?> engine;
 
-  private DebeziumStream(String name, LogReader reader, ChangeListener listener, Guard guard) {
+  private LogStream(
+      String name, Decoder decoder, LogReader reader, ChangeListener listener, Guard guard) {
     this.listener = listener;
     this.guard = guard;
     this.reader = reader;
-    runner = new Thread(() -> run(name), name + "-stream");
+    runner = new Thread(() -> run(decoder), name + "-stream");
     watcher = new Thread(this::watch, name + "-stream-watch");
   }
 
-  /** Starts reading the slot and the publication of this name. Any fault goes to the listener. */
-  public static DebeziumStream start(
-      DatabaseUrl url,
-      String name,
+  /** Starts reading the pipeline's slot. Any fault goes to the listener. */
+  public static LogStream start(
+      Decoder decoder,
+      Connections connections,
       Position after,
       List<Table> tables,
       ChangeListener listener,
       Guard guard) {
-    DebeziumStream stream =
-        new DebeziumStream(name, new LogReader(url, name, after, tables, guard), listener, guard);
+    LogStream stream =
+        new LogStream(
+            connections.pipelineName(),
+            decoder,
+            new LogReader(decoder, connections, after, tables, guard),
+            listener,
+            guard);
     for (Thread thread : List.of(stream.runner, stream.watcher)) {
       thread.setDaemon(true);
       thread.start();
@@ -118,39 +111,24 @@ public final class DebeziumStream implements ChangeStream {
     reader.disconnect();
   }
 
-  private void run(String name) {
-    Properties settings = new Properties();
-    settings.setProperty("name", name);
-    settings.setProperty("connector.class", LogConnector.class.getName());
-    // The position is the pipeline's to keep, so the engine is never given an offset.
-    settings.setProperty(
-        "offset.storage", "org.apache.kafka.connect.storage.MemoryOffsetBackingStore");
-    settings.setProperty("errors.max.retries", "0");
-    settings.setProperty("record.processing.threads", "1");
+  private void run(Decoder decoder) {
     AtomicReference<@Nullable Throwable> cause = new AtomicReference<>();
     try {
-      engine =
-          (AsyncEmbeddedEngine<?>)
-              DebeziumEngine.create(Connect.class)
-                  .using(settings)
-                  .using(new Attachment())
-                  .using((success, message, error) -> cause.set(error))
-                  .notifying((records, committer) -> records.forEach(this::deliver))
-                  .build();
-      engine.run();
+      decoder.drive(reader::next, this::deliver);
     } catch (RuntimeException | Error e) {
       cause.set(e);
     }
     reader.close();
     watcher.interrupt();
-    whileInterruptible(() -> fail(new IllegalStateException("Debezium stopped", cause.get())));
+    whileInterruptible(
+        () -> fail(new IllegalStateException("the log's reader stopped", cause.get())));
   }
 
-  private void deliver(ChangeEvent<SourceRecord, SourceRecord> record) {
+  private boolean deliver(Batch batch) {
     whileInterruptible(
         () -> {
           try {
-            Batch batch = (Batch) record.value().value();
+
             for (int i = 0; i < batch.events().size() && isRunning(); i++) {
               batch.events().get(i).accept(listener);
             }
@@ -163,12 +141,10 @@ public final class DebeziumStream implements ChangeStream {
             fail(e);
           }
         });
-    if (!isRunning()) {
-      throw new StopEngineException("the stream has ended");
-    }
+    return isRunning();
   }
 
-  /** Lets {@link #close} interrupt the listener, and nothing of the engine. */
+  /** Lets {@link #close} interrupt the listener, and nothing of the decoder. */
   private void whileInterruptible(Runnable calls) {
     synchronized (deliveryLock) {
       delivering = Thread.currentThread();
@@ -199,14 +175,6 @@ public final class DebeziumStream implements ChangeStream {
       Thread.currentThread().interrupt();
     } catch (RuntimeException e) {
       reader.abort(e);
-    }
-  }
-
-  /** The engine creates its task by name, so the task is given its reader afterwards. */
-  private final class Attachment implements DebeziumEngine.ConnectorCallback {
-    @Override
-    public void taskStarted() {
-      requireNonNull(engine).runWithTask(task -> ((LogConnector.Task) task).attach(reader));
     }
   }
 }

@@ -1,4 +1,4 @@
-package io.freshet.postgres.source.debezium;
+package io.freshet.postgres.source.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,19 +14,20 @@ import org.postgresql.core.Oid;
  *
  * @param wholeRows whether old rows are logged whole
  */
-record RelationMessage(long relation, TableName name, boolean wholeRows, List<Logged> columns) {
+public record RelationMessage(
+    long relation, TableName name, boolean wholeRows, List<Logged> columns) {
   /**
    * A column of the log's rows.
    *
    * @param identifying whether old rows are named by it
    */
-  record Logged(String name, boolean identifying, long type, int modifier) {}
+  public record Logged(String name, boolean identifying, long type, int modifier) {}
 
   /** Room for all of the message but its columns, and for each column, as {@link #plain} has it. */
   private static final int PART_BYTES = 16;
 
   /** Reads pgoutput's message, from after its first byte. */
-  static RelationMessage parse(ByteBuffer message) {
+  public static RelationMessage parse(ByteBuffer message) {
     long relation = Integer.toUnsignedLong(message.getInt());
     TableName name = new TableName(string(message), string(message));
     boolean wholeRows = message.get() == 'f';
@@ -47,7 +48,7 @@ record RelationMessage(long relation, TableName name, boolean wholeRows, List<Lo
    * The message for Debezium's decoder. Every column is text, so each value is handed over as the
    * server spelled it, and has its place for a name, since some names are refused.
    */
-  ByteBuffer plain() {
+  public ByteBuffer plain() {
     ByteBuffer message = ByteBuffer.allocate(PART_BYTES * (columns.size() + 1));
     message.put((byte) 'R').putInt((int) relation).put("s\0t\0d".getBytes(UTF_8));
     message.putShort((short) columns.size());

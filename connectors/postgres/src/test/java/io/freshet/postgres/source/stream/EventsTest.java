@@ -1,4 +1,4 @@
-package io.freshet.postgres.source.debezium;
+package io.freshet.postgres.source.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
