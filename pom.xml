@@ -476,6 +476,8 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <!-- Many tests spend most of their time waiting for a server. -->
+            <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <logback.configurationFile>${maven.multiModuleProjectDirectory}/.mvn/logback-test.xml</logback.configurationFile>
