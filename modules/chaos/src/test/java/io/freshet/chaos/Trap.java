@@ -2,6 +2,8 @@ package io.freshet.chaos;
 
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.TargetTransaction;
@@ -97,9 +99,18 @@ public final class Trap implements Connector {
       }
     }
 
+    /** Without fencing it begins from wherever the checkpoint is, however often that moves. */
     private TargetTransaction begin() {
-      return target.begin(
-          isThere(UNFENCED) ? target.state(from.group()).orElseThrow().checkpoint() : from, to);
+      while (isThere(UNFENCED)) {
+        try {
+          return target.begin(target.state(from.group()).orElseThrow().checkpoint(), to);
+        } catch (FreshetException fault) {
+          if (fault.code() != ErrorCode.FENCED) {
+            throw fault;
+          }
+        }
+      }
+      return target.begin(from, to);
     }
   }
 
@@ -112,6 +123,7 @@ public final class Trap implements Connector {
               try {
                 return calls.answer(method, arguments);
               } catch (InvocationTargetException e) {
+
                 throw e.getCause();
               }
             }));

@@ -91,11 +91,21 @@ class ReplicationTest {
       rig.source.execute(
           "CREATE TABLE heirs () INHERITS (sales); INSERT INTO heirs VALUES (98, 's', 1, 1, 'hush')");
       rig.assertRight();
+      assertThatThrownBy(
+              () ->
+                  rig.apply(
+                      "CREATE MATERIALIZED VIEW leak REFRESH COMPLETE AS SELECT * FROM heirs"))
+          .hasMessageContaining("the excluded column public.heirs.spare");
       rig.source.execute(
-          "DROP TABLE heirs; ALTER TABLE sales RENAME spare TO other; UPDATE sales SET amount = 2");
+          "CREATE TABLE shards (id int PRIMARY KEY, spare text) PARTITION BY LIST (id); CREATE TABLE one_shard PARTITION OF shards DEFAULT");
+      assertThatThrownBy(
+              () -> rig.apply("CREATE MATERIALIZED VIEW leak AS SELECT spare FROM one_shard"))
+          .hasMessageContaining("the excluded column public.one_shard.spare");
+      rig.source.execute(
+          "DROP TABLE heirs; ALTER TABLE sales RENAME spare TO other; ALTER TABLE sales ADD spare text; UPDATE sales SET amount = 2");
       rig.assertRight();
       rig.await("sales");
-      rig.source.execute("ALTER TABLE sales RENAME other TO spare");
+      rig.source.execute("ALTER TABLE sales DROP other");
       rig.assertRight();
       StringBuilder all = new StringBuilder();
       try (FrameReader changes =

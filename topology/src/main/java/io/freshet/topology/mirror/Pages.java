@@ -24,6 +24,7 @@ final class Pages {
   /** A longer row lies apart, so that a change to its neighbour does not write it again. */
   private static final int LONGEST_ROW = 254;
 
+  private static final int MOST_PAGES_HELD = 4096;
   private static final int APART = 255;
   private static final byte[] APART_MARK = {2};
   private static final byte[] ELSEWHERE = {};
@@ -103,6 +104,9 @@ final class Pages {
   }
 
   private Page page(byte[] key) {
+    if (touched.size() > MOST_PAGES_HELD) {
+      flush();
+    }
     return touched.computeIfAbsent(
         number(key) & -ROWS,
         first -> {

@@ -114,11 +114,18 @@ final class DemoCommand implements Subcommand {
     }
   }
 
-  private static boolean awaitFirstLoad(Monitor monitor, Invocation invocation)
+  private boolean awaitFirstLoad(Monitor monitor, Invocation invocation)
       throws InterruptedException {
     ProgressBar bar = new ProgressBar(invocation.terminal());
+    long began = System.nanoTime();
     while (!invocation.shutdown().await(REDRAW)) {
       Status status = monitor.status();
+      if (seconds != null && System.nanoTime() - began > PATIENCE.toNanos()) {
+        throw new FreshetException(
+            ErrorCode.TIMED_OUT,
+            "the demo's views were not filled in time: " + String.join("; ", status.retries()),
+            "Check that the temp folder has 1 GiB free.");
+      }
       bar.show(status.load());
       if (status.views().stream().noneMatch(view -> view.state() == ViewState.LOADING)) {
         return true;

@@ -12,6 +12,7 @@ import io.freshet.pipeline.stage.Outcomes;
 import io.freshet.pipeline.stage.Stage;
 import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.ViewSet;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the source's changes to the changes topic, one {@link Session} after another. */
 public final class Capture implements AutoCloseable {
+  private static final Duration POLL = Duration.ofMillis(100);
+
   private record Request(
       @Nullable ViewSet views, Renewal renewal, CompletableFuture<Definition> done) {}
 
@@ -199,7 +202,11 @@ public final class Capture implements AutoCloseable {
   private void attempt() throws InterruptedException {
     if (session.isOver()) {
       session.close();
-      reopen();
+      if (origin.hindrance().get().isEmpty() || hasRequests()) {
+        reopen();
+      } else {
+        stage.pause(POLL);
+      }
       return;
     }
     try (Session current = session) {
@@ -241,6 +248,10 @@ public final class Capture implements AutoCloseable {
     } else if (!requests.isEmpty()) {
       next.outgoing().close();
     }
+  }
+
+  private synchronized boolean hasRequests() {
+    return !requests.isEmpty();
   }
 
   private synchronized List<Request> takeRequests() {

@@ -29,6 +29,11 @@ final class Session implements AutoCloseable {
    */
   private static final Duration HEARTBEAT = Duration.ofSeconds(10);
 
+  /**
+   * A load that stands still holds a snapshot and a lock in the source, so it does not for long.
+   */
+  private static final Duration LONGEST_HINDERED_LOAD = Duration.ofMinutes(1);
+
   /** The same while a view reads the clock, which moves only with epochs. */
   private static final Duration CLOCK_TICK = Duration.ofMillis(500);
 
@@ -99,10 +104,7 @@ final class Session implements AutoCloseable {
       every(CATALOG_CHECK, this::checkCatalog);
       every(quiet.dividedBy(2), () -> markIfQuietFor(quiet.dividedBy(2)));
       while (!stage.isStopping()) {
-        if (origin.hindrance().get().isPresent() && !isOver()) {
-          stage.pause(POLL);
-          continue;
-        }
+        awaitRoom(stage);
         Outgoing.Frame frame = outgoing.take(POLL);
         if (frame != null) {
           backlog.add(
@@ -162,6 +164,16 @@ final class Session implements AutoCloseable {
       cut.close();
     }
     writer.close();
+  }
+
+  private void awaitRoom(Stage stage) throws InterruptedException {
+    long began = System.nanoTime();
+    while (origin.hindrance().get().isPresent() && !isOver() && stage.pause(POLL)) {
+      if (!written.loading().isEmpty()
+          && System.nanoTime() - began > LONGEST_HINDERED_LOAD.toNanos()) {
+        outgoing.close();
+      }
+    }
   }
 
   private void startLoad(Backlog backlog) {

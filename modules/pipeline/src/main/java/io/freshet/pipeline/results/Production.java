@@ -89,6 +89,9 @@ final class Production {
       capture.requireWell();
       stage.pause(POLL);
     }
+    if (origin.hindrance().get().isPresent()) {
+      capture.requireWell();
+    }
     permits.acquire();
     try {
       Optional<Position> mark = Optional.empty();

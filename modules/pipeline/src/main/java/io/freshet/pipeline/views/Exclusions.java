@@ -6,14 +6,18 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
+import io.freshet.core.error.RetriableException;
 import io.freshet.sql.PlannedView;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +28,15 @@ final class Exclusions {
   private final Catalog catalog;
   private final List<NamePattern> patterns;
 
-  /** Each table's columns, as they were when it last had all its excluded ones. */
-  private final Map<TableName, Set<String>> known = new ConcurrentHashMap<>();
+  /**
+   * Each table's columns with their versions, as they were when it last had all its excluded ones.
+   */
+  private final Map<TableName, Map<String, String>> known = new ConcurrentHashMap<>();
 
   /** A table and a column that no pattern names, but that is or may be an excluded one. */
   private final Set<Map.Entry<TableName, String>> implied = ConcurrentHashMap.newKeySet();
 
+  private final Map<TableName, TableName> roots = new ConcurrentHashMap<>();
   private volatile @Nullable NamePattern unmatched;
 
   Exclusions(List<String> patterns, Catalog catalog) {
@@ -43,7 +50,9 @@ final class Exclusions {
 
   boolean excludes(TableName table, String column) {
     return implied.contains(Map.entry(table, column))
-        || patterns.stream().anyMatch(pattern -> pattern.matches(table, column));
+        || patterns.stream()
+            .filter(pattern -> pattern.matchesColumn(column))
+            .anyMatch(pattern -> pattern.matches(table) || pattern.matches(rootOf(table)));
   }
 
   Table strip(Table table) {
@@ -56,7 +65,7 @@ final class Exclusions {
     Set<NamePattern> idle = new LinkedHashSet<>(patterns);
     for (TableName table : tables) {
       if (patterns.stream().anyMatch(pattern -> pattern.matches(table))) {
-        columnsOf(table)
+        visibleColumnsOf(table)
             .forEach(column -> idle.removeIf(pattern -> pattern.matches(table, column)));
       }
     }
@@ -65,23 +74,66 @@ final class Exclusions {
 
   /** Takes note of a table as it is now. What inherits an excluded column keeps it out too. */
   void observe(Table table) {
+    if (patterns.isEmpty()) {
+      return;
+    }
     List<String> columns = table.allColumns().stream().map(Column::name).toList();
-    observe(table.name(), columns);
+    observe(table.name(), columns, table.columnVersions());
     columns.stream()
         .filter(column -> excludes(table.name(), column))
         .forEach(
             column -> table.descendants().forEach(heir -> implied.add(Map.entry(heir, column))));
   }
 
-  /** Once an excluded column is gone, any new one may be that column under another name. */
-  private void observe(TableName table, Collection<String> columns) {
-    Set<String> before = known.getOrDefault(table, Set.of());
-    if (before.stream().anyMatch(column -> excludes(table, column) && !columns.contains(column))) {
+  /**
+   * Once an excluded column is gone or replaced, any new one may be that column under another name.
+   */
+  private void observe(TableName table, Collection<String> columns, Map<String, String> versions) {
+    Map<String, String> now = new HashMap<>();
+    columns.forEach(column -> now.put(column, versions.getOrDefault(column, "")));
+    Map<String, String> before = known.getOrDefault(table, Map.of());
+    if (before.keySet().stream()
+        .anyMatch(
+            column ->
+                !Objects.equals(before.get(column), now.get(column)) && excludes(table, column))) {
       columns.stream()
-          .filter(column -> !before.contains(column))
+          .filter(column -> !before.containsKey(column))
           .forEach(column -> implied.add(Map.entry(table, column)));
     } else {
-      known.put(table, Set.copyOf(columns));
+      known.put(table, now);
+    }
+  }
+
+  /** None of a table that has gone, or is closed to us: a star names tables that nobody reads. */
+  private List<String> visibleColumnsOf(TableName name) {
+    return unlessHidden(
+        () -> {
+          if (catalog.relation(name.schema(), name.name()).orElse(null) instanceof Table table) {
+            observe(table);
+            return table.allColumns().stream().map(Column::name).toList();
+          }
+          return columnsOf(name);
+        });
+  }
+
+  /** The table of which this one is a partition, or else itself. */
+  private TableName rootOf(TableName table) {
+    return roots.computeIfAbsent(
+        table,
+        unused -> {
+          List<TableName> read =
+              unlessHidden(() -> catalog.relationsRead("SELECT * FROM " + sql(table)));
+          return read.isEmpty() || read.contains(table) ? table : read.get(0);
+        });
+  }
+
+  private static <T> List<T> unlessHidden(Supplier<List<T>> question) {
+    try {
+      return question.get();
+    } catch (RetriableException sourceIsAway) {
+      throw sourceIsAway;
+    } catch (FreshetException hidden) {
+      return List.of();
     }
   }
 
@@ -106,7 +158,7 @@ final class Exclusions {
       logged.columns().forEach(column -> names.add(column.name()));
       observe(logged);
     } else {
-      observe(table, names);
+      observe(table, names, Map.of());
     }
     return List.copyOf(names);
   }
@@ -121,7 +173,10 @@ final class Exclusions {
       return Optional.empty();
     } else if (view.program() == null) {
       return catalog.relationsRead(view.query()).stream()
-          .filter(table -> patterns.stream().anyMatch(pattern -> pattern.matches(table)))
+          .filter(
+              table ->
+                  patterns.stream().anyMatch(pattern -> pattern.matches(table))
+                      || implied.stream().anyMatch(column -> column.getKey().equals(table)))
           .flatMap(table -> excluded(table, columnsOf(table)))
           .findFirst()
           .map(

@@ -59,7 +59,11 @@ public final class NamePattern {
   }
 
   boolean matches(TableName table, String column) {
-    return matches(table) && matches(names.get(2), column);
+    return matches(table) && matchesColumn(column);
+  }
+
+  boolean matchesColumn(String column) {
+    return matches(names.get(2), column);
   }
 
   @Override
