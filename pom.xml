@@ -39,6 +39,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <debezium.version>3.7.1.Final</debezium.version>
+    <excluded.tests>long</excluded.tests>
     <jetty.version>12.1.15</jetty.version>
     <kafka.version>4.4.0</kafka.version>
     <postgres.binaries.version>18.7.0</postgres.binaries.version>
@@ -475,7 +476,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
+            <excludedGroups>${excluded.tests}</excludedGroups>
             <!-- Many tests spend most of their time waiting for a server. -->
             <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
@@ -503,6 +505,17 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>long</id>
+      <activation>
+        <property>
+          <name>long</name>
+        </property>
+      </activation>
+      <properties>
+        <excluded.tests/>
+      </properties>
+    </profile>
     <!-- Formatter, linter, nullness and convergence. -Dquick leaves them out, as the launcher does. -->
     <profile>
       <id>checks</id>

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.testing.KafkaServer;
+import io.freshet.testing.LongTest;
 import io.freshet.testing.SqlCase;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -24,6 +25,7 @@ class EndToEndTest extends OnSite {
     followSums("run", "--prepare-source");
   }
 
+  @LongTest
   @Test
   void viewsStayRightThroughAKillOnAnOutsideBrokerWithThreePartitions() throws Exception {
     site.configure("");

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.testing.KafkaServer;
+import io.freshet.testing.LongTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** The data directory's disk fills, under traffic, and one process lives through it all. */
+@LongTest
 class FullDiskTest extends OnSite {
   private SmallDisk disk;
   private FreshetProcess run;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.freshet.core.error.ErrorCode;
+import io.freshet.testing.LongTest;
 import io.freshet.testing.SecuredKafka;
 import io.freshet.testing.TestDatabase;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Freshet as users who have only what {@code doctor --needs} asked an administrator for. */
+@LongTest
 class SecuredTest extends OnSite {
   private static final String DATABASE_PASSWORD = "database-s3cret";
   private static final String WRONG_PASSWORD = "wrong-s3cret";

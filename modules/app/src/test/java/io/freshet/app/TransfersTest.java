@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.pipeline.Parts;
 import io.freshet.pipeline.stage.Outcomes;
+import io.freshet.testing.LongTest;
 import io.freshet.testing.MysqlDatabase;
 import io.freshet.testing.MysqlServer;
 import io.freshet.testing.MysqlServer.Flavor;
@@ -25,11 +26,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.opentest4j.TestAbortedException;
 
 /**
  * Money moves while Freshet and its broker are killed. Readers of each target check every state
  * that they see.
  */
+@LongTest
 class TransfersTest extends OnSite {
   private static final int KILLS = 2;
   private static final int STATES_BETWEEN_KILLS = 8;
@@ -86,7 +89,7 @@ class TransfersTest extends OnSite {
       try {
         MysqlDatabase database = databases.add(MysqlServer.shared(flavor).createDatabase());
         targets.add(new Destination(database.url(), database::connect, false));
-      } catch (org.opentest4j.TestAbortedException noServer) {
+      } catch (TestAbortedException noServer) {
         // That has been said, and the other targets are still worth the test.
       }
     }

@@ -10,6 +10,7 @@ import io.freshet.log.topic.TopicSpec;
 import io.freshet.log.topic.Topics;
 import io.freshet.pipeline.DataDirectory;
 import io.freshet.testing.KafkaServer;
+import io.freshet.testing.LongTest;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -95,6 +96,7 @@ class UpkeepTest extends OnSite {
         .contains("views file skipped", "source fault", "target ok");
   }
 
+  @LongTest
   @Test
   void withKafkaAwayStatusAnswersAndDestroyDoesTheRestAndLaterThat() throws Exception {
     site.write(Site.PER_SHOP);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.freshet.log.broker.EmbeddedBroker;
 import io.freshet.pipeline.peers.Role;
+import io.freshet.testing.LongTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Shows that the chaos run's readers can fail, and that it is the fencing which keeps them from it.
  */
+@LongTest
 class FencingTest {
   @TempDir(cleanup = CleanupMode.ON_SUCCESS)
   Path folder;

@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import io.freshet.core.error.FreshetException;
 import io.freshet.testing.KafkaCluster;
 import io.freshet.testing.Link;
+import io.freshet.testing.LongTest;
 import io.freshet.testing.PostgresServer;
 import io.freshet.testing.TestDatabase;
 import java.nio.file.Path;
@@ -70,6 +71,7 @@ class OutagesTest {
     }
   }
 
+  @LongTest
   @Test
   void aSourceAndAKafkaThatComeBackLoseNothing() {
     try (KafkaCluster cluster = KafkaCluster.start(folder.resolve("cluster"));

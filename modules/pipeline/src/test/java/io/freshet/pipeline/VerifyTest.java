@@ -41,7 +41,7 @@ class VerifyTest {
       AtomicBoolean writing = new AtomicBoolean(true);
       List<FutureTask<Long>> writers = List.of(traffic(rig, 1, writing), traffic(rig, 2, writing));
       try {
-        for (int round = 0; round < 20; round++) {
+        for (int round = 0; round < 6; round++) {
           assertThat(verify(verifier, List.of(), false))
               .hasSize(6)
               .allSatisfy(

@@ -31,6 +31,8 @@ public final class JavaProcess implements AutoCloseable {
         List.of(
             "-Xmx" + heapMebibytes + "m",
             "-XX:+UseSerialGC",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
             "-XX:TieredStopAtLevel=1",
             "-XX:+ExitOnOutOfMemoryError"));
     command.addAll(options);

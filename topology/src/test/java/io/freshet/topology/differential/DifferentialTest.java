@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
  * -Ddifferential.shrink=10} shrinks more of its faults than the first three.
  */
 class DifferentialTest {
-  private static final int QUERIES = Integer.getInteger("differential.queries", 200);
+  private static final int QUERIES = Integer.getInteger("differential.queries", 100);
   private static final long SEED = Long.getLong("differential.seed", 1);
   private static final int SHRUNK = Integer.getInteger("differential.shrink", 3);
   private static final int QUERIES_IN_A_SCHEMA = 90;

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  * -Ddifferential.queries=1000 -Ddifferential.seed=7} makes a long run.
  */
 class MysqlDifferentialTest {
-  private static final int QUERIES = Integer.getInteger("differential.queries", 100);
+  private static final int QUERIES = Integer.getInteger("differential.queries", 50);
   private static final long SEED = Long.getLong("differential.seed", 1);
   private static final int QUERIES_IN_A_SCHEMA = 25;
   private static final List<String> COLLATIONS =

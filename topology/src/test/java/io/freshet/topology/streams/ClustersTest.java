@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.log.topic.Cluster;
 import io.freshet.testing.KafkaCluster;
+import io.freshet.testing.LongTest;
 import io.freshet.testing.SecuredKafka;
 import java.nio.file.Path;
 import java.util.Map;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The topology on the kinds of cluster that teams run. */
+@LongTest
 class ClustersTest {
   @TempDir Path directory;
 

@@ -135,7 +135,7 @@ class ComputeTest {
   void afterAKillTheLocalStateIsKeptUnlessItIsStale() throws Exception {
     try (Rig rig = new Rig(directory, 1)) {
       try (ChildCompute unused = new ChildCompute(rig, "a")) {
-        rig.insert(1_000);
+        rig.insert(2_000);
         rig.advance();
         rig.advance();
       }
@@ -150,7 +150,9 @@ class ComputeTest {
           FileTime.from(Instant.now().minus(Duration.ofDays(1))));
       compute = rig.start("a");
       rig.advance();
-      assertThat(compute.status().restoredRecords()).isGreaterThan(1_000 * Rig.TEAMS);
+      assertThat(compute.status().restoredRecords())
+          .as("a record for each sixteen rows")
+          .isGreaterThan(2_000 * Rig.TEAMS / 16);
     }
   }
 

@@ -48,6 +48,12 @@ class MariadbTargetTest extends TargetCases {
             () -> transaction.applyStaged(view, NOW));
       }
       try (TargetTransaction transaction = target.begin(at, at)) {
+        server.restart();
+        assertRetriable(() -> transaction.apply(view, List.of(row(1, 2L, "b")), NOW));
+      }
+      assertThat(target.checkpoints()).containsExactly(at);
+      // This comes last, since the server does not always survive it.
+      try (TargetTransaction transaction = target.begin(at, at)) {
         assertRetriable(
             () ->
                 transaction.apply(
@@ -57,11 +63,6 @@ class MariadbTargetTest extends TargetCases {
                         .toList(),
                     NOW));
       }
-      try (TargetTransaction transaction = target.begin(at, at)) {
-        server.restart();
-        assertRetriable(() -> transaction.apply(view, List.of(row(1, 2L, "b")), NOW));
-      }
-      assertThat(target.checkpoints()).containsExactly(at);
     }
   }
 }

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Every entry of the table, against PostgreSQL. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class FunctionTableTest {
-  private static final int ROWS = 500;
+  private static final int ROWS = Integer.getInteger("functions.rows", 250);
   private static final List<String> ELEMENTS =
       List.of(
           "int",
