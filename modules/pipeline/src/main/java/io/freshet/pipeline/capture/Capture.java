@@ -20,8 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the source's changes to the changes topic, one {@link Session} after another. */
@@ -45,8 +47,13 @@ public final class Capture implements AutoCloseable {
     backlog.begin(position());
   }
 
-  public void start(Consumer<Throwable> onFailure) {
-    stage.start(this::attempt, onFailure);
+  /**
+   * Starts streaming.
+   *
+   * @param shown the furthest position that a target shows; empty if none follows every commit
+   */
+  public void start(Supplier<OptionalLong> shown, Consumer<Throwable> onFailure) {
+    stage.start(() -> attempt(new Cadence(shown)), onFailure);
   }
 
   public Definition definition() {
@@ -199,7 +206,7 @@ public final class Capture implements AutoCloseable {
     return session.definition().group(group).map(PlannedGroup::watched).orElse(List.of());
   }
 
-  private void attempt() throws InterruptedException {
+  private void attempt(Cadence cadence) throws InterruptedException {
     if (session.isOver()) {
       session.close();
       if (origin.hindrance().get().isEmpty() || hasRequests()) {
@@ -210,7 +217,7 @@ public final class Capture implements AutoCloseable {
       return;
     }
     try (Session current = session) {
-      current.run(stage, backlog);
+      current.run(stage, backlog, cadence);
     } catch (RuntimeException fault) {
       // A migration can fail a load or the stream before the catalog check has seen it.
       if (fault instanceof RetriableException

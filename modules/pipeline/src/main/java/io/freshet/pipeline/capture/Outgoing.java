@@ -149,7 +149,7 @@ final class Outgoing implements ChangeListener {
       Padding padding = paddings.get(table);
       open.of(table).add(padding == null ? change : padding.of(change));
       open.bytes += change.footprint();
-      if (open.bytes >= MAX_BYTES) {
+      if (whole.bytes + open.bytes >= MAX_BYTES) {
         notifyAll();
       }
     }
@@ -245,6 +245,18 @@ final class Outgoing implements ChangeListener {
       synchronized (this) {
         marks.announce(-announcements);
       }
+    }
+  }
+
+  /** Lets changes gather for a time, unless that would hold up whoever brings them. */
+  synchronized void gather(Duration time) throws InterruptedException {
+    long deadline = System.nanoTime() + time.toNanos();
+    while (!closed
+        && loads.isEmpty()
+        && probed == null
+        && whole.bytes + open.bytes < MAX_BYTES
+        && System.nanoTime() - deadline < 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
   }
 

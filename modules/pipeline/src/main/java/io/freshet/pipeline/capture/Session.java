@@ -93,7 +93,7 @@ final class Session implements AutoCloseable {
   }
 
   /** Writes frames until the stage stops or a new session is needed. */
-  void run(Stage stage, Backlog backlog) throws InterruptedException {
+  void run(Stage stage, Backlog backlog, Cadence cadence) throws InterruptedException {
     if (!written.loading().isEmpty()) {
       startLoad(backlog);
     }
@@ -114,6 +114,7 @@ final class Session implements AutoCloseable {
           stage.succeeded();
           if (frame.oldest() != null) {
             lastEpochNanos = System.nanoTime();
+            outgoing.gather(cadence.after(written.position().order(), lastEpochNanos));
           }
         } else if (isOver()) {
           outgoing.throwIfFailed();

@@ -249,7 +249,7 @@ public final class Logs implements AutoCloseable {
     if (capture.definition().equals(definition)) {
       kafka.topology(definition).trim(bookmark, before);
     }
-    capture.backlog().forgetThrough(slowestFollower(definition));
+    capture.backlog().forgetThrough(sinks.followers(definition).min().orElse(capture.position()));
     lastSizes.keySet().retainAll(extents.keySet());
     if (sinks.hasSettledOn(definition)) {
       new Leftovers(kafka).delete(definition);
@@ -280,18 +280,6 @@ public final class Logs implements AutoCloseable {
     return targets().contains(reader.target())
         ? LogStatus.Standing.ACTIVE
         : LogStatus.Standing.DEPARTED;
-  }
-
-  private long slowestFollower(Definition definition) {
-    return sinks.reports().stream()
-        .flatMap(
-            target ->
-                definition.groups().stream()
-                    .filter(group -> !group.isDeferred())
-                    .flatMap(group -> target.group(definition, group.id()).stream()))
-        .mapToLong(group -> group.checkpoint().position())
-        .min()
-        .orElse(capture.position());
   }
 
   private Map<String, Extent> extents(Definition definition) {

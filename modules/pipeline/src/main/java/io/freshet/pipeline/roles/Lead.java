@@ -82,7 +82,7 @@ public final class Lead implements CaptureDesk, AutoCloseable {
     verifier =
         new Verifier(
             new Verifier.Parts(kafka, capture, sinks, logs, monitor, refreshes), with.scratch());
-    capture.start(onFailure);
+    capture.start(() -> sinks.followers(capture.definition()).max(), onFailure);
     results.start(onFailure);
     sentry.start(onFailure);
     logs.start(onFailure);

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 
 /** The targets, as the commands see them: through the reports of whichever process writes them. */
 public final class Sinks implements AutoCloseable {
@@ -52,6 +53,17 @@ public final class Sinks implements AutoCloseable {
   /** Whether a definition's writers run in each target that is not away. */
   public boolean hasSettledOn(Definition definition) {
     return hasSettled(reports(), definition);
+  }
+
+  /** The position of each group that follows every commit, in each target. */
+  public LongStream followers(Definition definition) {
+    return reports().stream()
+        .flatMap(
+            target ->
+                definition.groups().stream()
+                    .filter(group -> !group.isDeferred())
+                    .flatMap(group -> target.group(definition, group.id()).stream()))
+        .mapToLong(group -> group.checkpoint().position());
   }
 
   public SinkDesk desk() {

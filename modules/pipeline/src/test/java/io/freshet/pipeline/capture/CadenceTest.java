@@ -1,0 +1,31 @@
+package io.freshet.pipeline.capture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+import org.junit.jupiter.api.Test;
+
+class CadenceTest {
+  private OptionalLong shown = OptionalLong.of(0);
+  private final Cadence cadence = new Cadence(() -> shown);
+
+  @Test
+  void framesAreSpacedOnlyWhileTheTargetsAreFarBehind() {
+    assertThat(List.of(pauseAt(1, 0), pauseAt(2, 400), pauseAt(3, 1_000), pauseAt(4, 60_000)))
+        .containsExactly(0L, 0L, 250L, 500L);
+    shown = OptionalLong.of(3);
+    assertThat(pauseAt(5, 60_200)).isZero();
+  }
+
+  @Test
+  void deferredGroupsAloneSpaceNothing() {
+    shown = OptionalLong.empty();
+    assertThat(List.of(pauseAt(1, 0), pauseAt(2, 60_000))).containsOnly(0L);
+  }
+
+  private long pauseAt(long position, long millis) {
+    return cadence.after(position, Duration.ofMillis(millis).toNanos()).toMillis();
+  }
+}
