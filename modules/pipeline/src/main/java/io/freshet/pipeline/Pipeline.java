@@ -7,6 +7,7 @@ import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Source;
 import io.freshet.log.broker.EmbeddedBroker;
 import io.freshet.log.call.Seat;
+import io.freshet.log.definition.Definition;
 import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.TopicAdmin;
 import io.freshet.log.topic.TopicSettings;
@@ -136,13 +137,17 @@ public final class Pipeline implements AutoCloseable {
       tenure.awaitDecision();
     }
 
+    if (settings.roles().contains(Role.COMPUTE)) {
+      Optional<Definition> resumed = intent == null ? Optional.empty() : intent.resumed();
+      cast.compute(
+          parts.add(
+              new Computing(kafka, () -> cast.definition().or(() -> resumed), directory, settings)),
+          onFailure);
+    }
     cancellation.by(source == null ? () -> {} : source::cancel);
     tenures.forEach(tenure -> tenure.start(onFailure));
     cancellation.never();
-    if (settings.roles().contains(Role.COMPUTE)) {
-      cast.compute(
-          parts.add(new Computing(kafka, cast::definition, directory, settings)), onFailure);
-    }
+
     if (source != null) {
       requireNonNull(firstStart).setWanted(true);
       parts.add(source::cancel);

@@ -29,8 +29,6 @@ public final class Worker implements Task {
    */
   public static final int MIRROR = -1;
 
-  public static final long EPOCHS_TO_A_RECEIPT = 2;
-
   /**
    * A generation that this partition runs.
    *
@@ -50,7 +48,7 @@ public final class Worker implements Task {
   private final Map<Long, Dataflow> dataflows = new HashMap<>();
   private final List<Level> levels = new ArrayList<>();
   private Message.Progress reported;
-  private long receipts;
+  private long receipted;
 
   public Worker(int partition, int partitions, Store store, Exchange exchange, DeltaLogs logs) {
     this.partition = partition;
@@ -63,7 +61,7 @@ public final class Worker implements Task {
     sweeper = new Sweeper(store);
     installed = new Records<>(Space.GENERATIONS.of(store), Installed.class);
     reported = frontier.report();
-    receipts = frontier.outputClosed() / EPOCHS_TO_A_RECEIPT;
+    receipted = frontier.outputClosed();
     deepen(frontier.depth());
     installed.all().forEach(generation -> compile(generation.planned()));
   }
@@ -110,11 +108,10 @@ public final class Worker implements Task {
       }
     }
     reported = progress;
-    long due = frontier.outputClosed() / EPOCHS_TO_A_RECEIPT;
-    if (partition == 0 && partitions > 1 && due > receipts) {
-      exchange.send(MIRROR, new Message.Progress(partition, List.of(frontier.outputClosed())));
+    if (partition == 0 && partitions > 1 && frontier.outputClosed() > receipted) {
+      receipted = frontier.outputClosed();
+      exchange.send(MIRROR, new Message.Progress(partition, List.of(receipted)));
     }
-    receipts = due;
     frontier.save();
     inbox.save();
     return sweeper.hasWork();

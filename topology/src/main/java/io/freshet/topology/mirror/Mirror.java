@@ -38,7 +38,7 @@ public final class Mirror implements Task {
    * So many epochs may be on their way through the workers. Later changes wait here, where their
    * epochs are joined: a worker can join none, and would fall ever further behind.
    */
-  private static final long EPOCHS_AHEAD = 2 * Worker.EPOCHS_TO_A_RECEIPT;
+  private static final long EPOCHS_AHEAD = 2;
 
   private final int partitions;
   private final Exchange exchange;

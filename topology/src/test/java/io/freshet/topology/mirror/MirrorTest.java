@@ -133,10 +133,10 @@ class MirrorTest {
       mirror.receive(new Message.Commit(position, Instant.EPOCH, false));
       assertThat(mirror.run(new Fuel(1_000))).as("work that needs no receipt").isFalse();
     }
-    assertThat(ends).containsExactly(1L, 2L, 3L, 4L);
-    mirror.receive(new Message.Progress(0, List.of(2L)));
+    assertThat(ends).containsExactly(1L, 2L);
+    mirror.receive(new Message.Progress(0, List.of(1L)));
     mirror.run(new Fuel(1_000));
-    assertThat(ends).containsExactly(1L, 2L, 3L, 4L, 9L);
+    assertThat(ends).containsExactly(1L, 2L, 9L);
   }
 
   @Test

@@ -114,6 +114,12 @@ public final class Intent {
     }
   }
 
+  /** The definition that the topology can go on with while capture is still starting. */
+  public Optional<Definition> resumed() {
+    return Optional.ofNullable(atStart)
+        .filter(stored -> stored.layout().partitions() == settings.partitions());
+  }
+
   /**
    * Starts the capture role.
    *
