@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.testing.KafkaServer;
+import io.freshet.testing.LongTest;
 import io.freshet.testing.TestDatabase;
 import java.sql.Connection;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 /** Processes that are killed at the worst moments. */
+@LongTest
 class CrashTest extends OnSite {
   /** Blocks while advisory lock 1 is held, and shows by lock 2 that it does. No timeout ends it. */
   private static final String TURNSTILE =

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.freshet.testing.KafkaServer;
+import io.freshet.testing.LongTest;
 import org.junit.jupiter.api.Test;
 
 /** What the source's own statistics say of a replay. */
+@LongTest
 class ReplayTest extends OnSite {
   private static final String OTHER_SESSIONS =
       "SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";

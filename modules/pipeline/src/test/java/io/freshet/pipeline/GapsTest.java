@@ -13,6 +13,7 @@ import io.freshet.log.definition.Definition;
 import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.TopicAdmin;
 import io.freshet.log.topic.Topics;
+import io.freshet.testing.LongTest;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +29,7 @@ class GapsTest {
 
   @TempDir Path folder;
 
+  @LongTest
   @Test
   void aTopicThatIsDeletedUnderThePipelineStartsItAnew() {
     try (Rig rig = new Rig(folder, 1);

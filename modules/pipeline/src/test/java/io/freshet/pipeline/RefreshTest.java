@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import io.freshet.pipeline.verify.Verdict;
+import io.freshet.testing.LongTest;
 import io.freshet.testing.TestDatabase;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -182,6 +183,7 @@ class RefreshTest {
     }
   }
 
+  @LongTest
   @Test
   void aLargeResultIsVerifiedAndMendsItsViewWhileItIsBeingStaged() throws Exception {
     try (Rig rig = new Rig(folder, 1)) {

@@ -8,6 +8,7 @@ import io.freshet.core.store.MemoryStore;
 import io.freshet.core.store.Store;
 import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.Topics;
+import io.freshet.testing.LongTest;
 import io.freshet.topology.task.Space;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -156,6 +157,7 @@ class ComputeTest {
     }
   }
 
+  @LongTest
   @Test
   void processesShareTheTasksAndStandInForOneThatFreezesOrLeaves() throws Exception {
     try (Rig rig = new Rig(directory, 3);

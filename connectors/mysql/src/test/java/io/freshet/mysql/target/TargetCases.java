@@ -40,8 +40,8 @@ abstract class TargetCases extends TargetContract {
   }
 
   @Override
-  protected String url() {
-    return database.url();
+  protected String url() { // TLS is slow in the tests' JVM, and has tests of its own.
+    return database.url() + "?ssl-mode=disabled";
   }
 
   @Override
@@ -159,7 +159,7 @@ abstract class TargetCases extends TargetContract {
     Generation view = named("v");
     Checkpoint at = checkpoint();
     try (Link link = Link.to(database.server().address())) {
-      Target remote = open(link.through(url()) + "?socketTimeout=2000", "shop");
+      Target remote = open(link.through(url()) + "&socketTimeout=2000", "shop");
       for (Runnable fault : List.<Runnable>of(link::cut, link::silence)) {
         try (TargetTransaction transaction = remote.begin(at, after(at))) {
           fill(transaction, view, row(1, 1L, "a"));

@@ -125,7 +125,13 @@ final class Write {
       boolean whole =
           standing.filled() && !aside.contains(generation.id()) && !leaving.contains(generation);
       boolean filling = !published.contains(generation.id());
-      advance(generation, whole && !isBehindTable(generation, end), error, end, ending);
+      // A deferred view first appears as its refresh ends, and so stands still once it is live.
+      boolean early =
+          filling
+              && ending == null
+              && assignment.group().timing().isDeferred()
+              && !assignment.isComplete();
+      advance(generation, whole && !early && !isBehindTable(generation, end), error, end, ending);
       boolean fails =
           error != null
               && (!recorded.containsKey(view) || recorded.get(view).state() != ViewState.FAILED);

@@ -16,6 +16,7 @@ import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.Program;
 import io.freshet.sql.plan.SortKey;
+import io.freshet.testing.LongTest;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -151,6 +152,7 @@ class ComparisonTest {
     }
   }
 
+  @LongTest
   @Test
   void rowsFarLargerThanTheHeapAreCompared(@TempDir Path logs) throws Exception {
     Path output = logs.resolve("output");
