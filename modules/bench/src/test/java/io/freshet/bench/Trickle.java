@@ -11,18 +11,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Commits single-row transactions in the source at a steady rate, until it is closed. */
-final class Trickle implements AutoCloseable {
+public final class Trickle implements AutoCloseable {
   private final FutureTask<Long> writer;
   private volatile boolean writing = true;
 
   /** The statement has {@code %d} for a number, which is below {@code keys}. */
-  Trickle(TestDatabase source, int perSecond, String statement, int keys) {
+  public Trickle(TestDatabase source, int perSecond, String statement, int keys) {
     writer = new FutureTask<>(() -> write(source, perSecond, statement, keys));
     new Thread(writer).start();
   }
 
   /** Stops, and returns the rate that was reached. */
-  long stop() throws ExecutionException, InterruptedException {
+  public long stop() throws ExecutionException, InterruptedException {
     close();
     return writer.get();
   }
