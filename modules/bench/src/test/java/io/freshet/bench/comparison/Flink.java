@@ -77,6 +77,7 @@ final class Flink {
         "--add-opens=java.base/java.util=ALL-UNNAMED",
         "-Djava.io.tmpdir=" + folder,
         "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+        "-Dorg.slf4j.simpleLogger.showDateTime=true",
         "-cp",
         classPath(root) + File.pathSeparator + Path.of(job),
         FlinkJob.class.getName(),

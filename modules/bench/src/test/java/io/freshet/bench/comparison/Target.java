@@ -9,13 +9,13 @@ import static io.freshet.bench.comparison.Workload.PACE;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What Freshet is to reach, and what it did: NaN if that was not measured. */
 record Target(String title, Contender contender, double reached, Bound bound, double goal) {
   /** The heap and the default of {@code --memory}. */
   private static final int RSS_LIMIT_MIB = 1024 + 512;
 
-  /** A delay counts only if the writers kept up this much of their rate. */
   private static final double LEAST_RATE = 0.95 * Delays.PER_SECOND;
 
   enum Bound {
@@ -49,10 +49,17 @@ record Target(String title, Contender contender, double reached, Bound bound, do
             new Target("first load / Flink's, " + workload.title, path, ratio, Bound.AT_MOST, 0.5));
       }
       double p50 =
-          delay(results, path, Figure.P50_MILLIS) / delay(results, FLINK_DELAY, Figure.P50_MILLIS);
-      all.add(new Target("p50 / that of Flink for delay", path, p50, Bound.AT_MOST, 1));
+          results.median(PACE, path, Figure.P50_MILLIS)
+              / results.median(PACE, FLINK_DELAY, Figure.P50_MILLIS);
       all.add(
-          new Target("p99, ms", path, delay(results, path, Figure.P99_MILLIS), Bound.UNDER, 100));
+          new Target(
+              "p50 / that of Flink for delay" + shortfall(results, path, FLINK_DELAY),
+              path,
+              p50,
+              Bound.AT_MOST,
+              1));
+      double p99 = results.median(PACE, path, Figure.P99_MILLIS);
+      all.add(new Target("p99, ms" + shortfall(results, path), path, p99, Bound.UNDER, 100));
       if (Workload.TENFOLD.admits(path)) {
         double cost = rate(results, PACE, path) / rate(results, Workload.TENFOLD, path);
         all.add(new Target("ten times the rows: cost of a change", path, cost, Bound.AT_MOST, 1.5));
@@ -85,9 +92,13 @@ record Target(String title, Contender contender, double reached, Bound bound, do
     return results.median(workload, contender, Figure.CHANGES_PER_SECOND);
   }
 
-  private static double delay(Results results, Contender contender, Figure figure) {
-    return results.median(PACE, contender, Figure.TRANSACTIONS_PER_SECOND) >= LEAST_RATE
-        ? results.median(PACE, contender, figure)
-        : Double.NaN;
+  /** A remark, if the writers fell behind their rate while a delay was measured. */
+  private static String shortfall(Results results, Contender... contenders) {
+    return Stream.of(contenders)
+        .map(contender -> results.median(PACE, contender, Figure.TRANSACTIONS_PER_SECOND))
+        .filter(rate -> rate < LEAST_RATE)
+        .min(Double::compare)
+        .map(rate -> ", at only " + Math.round(rate) + " transactions/s")
+        .orElse("");
   }
 }
