@@ -28,7 +28,7 @@ record Life(Options options, Turn turn, Source source, Answers answers, TestData
       }
       // This mark comes through the log, so the log is now being read.
       watch.awaitMark(source.mark());
-      for (int i = 1; i <= options.repeats() && contender != Contender.FLINK_DELAY; i++) {
+      for (int i = 1; i <= drains(); i++) {
         drain(watch, i);
       }
       if (turn.workload() == Workload.PACE
@@ -41,6 +41,15 @@ record Life(Options options, Turn turn, Source source, Answers answers, TestData
       }
       turn.add(Figure.PEAK_RSS_MIB, process.peakResidentMebibytes());
     }
+  }
+
+  private int drains() {
+    return switch (turn.contender()) {
+      case FLINK_DELAY -> 0;
+      // No target rests on Flink's fifty views, which take it long.
+      case FLINK -> turn.workload() == Workload.FIFTY ? 1 : options.repeats();
+      default -> options.repeats();
+    };
   }
 
   private void load(Watch watch, long began, Map<String, String> expected)

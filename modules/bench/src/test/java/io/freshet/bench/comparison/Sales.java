@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 /** Sales of 10,000 products, under grouped views. */
 record Sales(int rows, int stride, boolean randomKeys, List<Work.View> views) implements Work {
   private static final List<String> GROUPINGS =
-      List.of("product_id", "region", "date_ordered", "region, date_ordered", "amount");
+      List.of("product_id", "region", "date_ordered", "region, date_ordered");
   private static final View PER_CATEGORY =
       new View(
           "per_category",
@@ -35,7 +35,7 @@ record Sales(int rows, int stride, boolean randomKeys, List<Work.View> views) im
     return Math.max(50, rows / transactions);
   }
 
-  /** Five groupings, each under ever narrower filters. */
+  /** Four groupings, each under ever narrower filters. */
   private static View grouped(int number) {
     String key = GROUPINGS.get(number % GROUPINGS.size());
     return new View(
