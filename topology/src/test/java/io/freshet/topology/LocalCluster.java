@@ -37,6 +37,7 @@ public final class LocalCluster {
     final Deque<Message> queue = new ArrayDeque<>();
     Task task;
     boolean unfinished;
+    boolean unsaved;
 
     Host(Supplier<Task> factory) {
       this.factory = factory;
@@ -53,6 +54,7 @@ public final class LocalCluster {
 
   /** Stops all tasks where they are, and starts a layout's on the mirror's store and its input. */
   public void switchTo(Layout layout) {
+    saveAll();
     Host old = hosts.get(0);
     hosts.clear();
     stores.subList(1, stores.size()).clear();
@@ -91,13 +93,19 @@ public final class LocalCluster {
       return false;
     }
     Host host = ready.get(chance.nextInt(ready.size()));
-    if (chance.nextInt(200) == 0) {
+    if (chance.nextInt(200) == 0 && !host.unsaved) {
       host.task = host.factory.get();
     }
     for (int heard = chance.nextInt(4); heard > 0 && !host.queue.isEmpty(); heard--) {
       host.task.receive(host.queue.remove());
     }
-    host.unfinished = host.task.run(new Fuel(fuel));
+    if (chance.nextInt(3) == 0) {
+      host.task.advance(new Fuel(fuel));
+      host.unsaved = true;
+      host.unfinished = true;
+    } else {
+      run(host);
+    }
     return true;
   }
 
@@ -110,6 +118,7 @@ public final class LocalCluster {
 
   /** Builds every task anew, as after a crash. */
   public void restart() {
+    saveAll();
     hosts.forEach(host -> host.task = host.factory.get());
   }
 
@@ -122,5 +131,14 @@ public final class LocalCluster {
     MemoryStore store = new MemoryStore();
     stores.add(store);
     return new SplittingStore(store);
+  }
+
+  private void run(Host host) {
+    host.unfinished = host.task.run(new Fuel(fuel));
+    host.unsaved = false;
+  }
+
+  private void saveAll() {
+    hosts.stream().filter(host -> host.unsaved).forEach(this::run);
   }
 }

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 final class Node implements AutoCloseable {
   private static final Pattern API = Pattern.compile("The API is at (\\S+:\\d+)\\.");
   private static final Pattern OUTAGE =
-      Pattern.compile("code: (SOURCE|TARGET|KAFKA)_(UNREACHABLE|FAILED)");
+      Pattern.compile("code: (DATABASE|SOURCE|TARGET|KAFKA)_(UNREACHABLE|FAILED)");
   private static final int HEAP_MEBIBYTES = 384;
 
   private record Life(JavaProcess process, Path output, AtomicBoolean doomed) {}

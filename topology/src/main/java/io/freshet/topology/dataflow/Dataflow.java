@@ -153,13 +153,13 @@ public final class Dataflow {
       if (next.operator == null) {
         pass(next, next.transform.apply(rows, errors), errors, epoch);
       } else {
-        route(next.operator.routing(edge.input()), edge, rows, epoch);
+        boolean raw = partitions == 1 && next.operator.sumsItsInput();
+        route(next.operator.routing(edge.input()), edge, raw ? rows : summed(rows), epoch);
       }
     }
   }
 
-  private void route(Routing routing, Node.Edge edge, List<WeightedRow> batch, long epoch) {
-    List<WeightedRow> rows = summed(batch);
+  private void route(Routing routing, Node.Edge edge, List<WeightedRow> rows, long epoch) {
     if (partitions > 1 && routing instanceof Routing.ByKey byKey) {
       Map<Integer, List<WeightedRow>> shares = new TreeMap<>();
       for (WeightedRow row : rows) {

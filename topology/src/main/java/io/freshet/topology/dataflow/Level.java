@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.freshet.core.store.Store;
 import io.freshet.core.value.Bytes;
 import io.freshet.log.frame.Message;
+import io.freshet.topology.operator.Operator;
 import io.freshet.topology.operator.Remainder;
 import io.freshet.topology.task.Fuel;
 import io.freshet.topology.task.Inbox;
@@ -16,7 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The operators of one level in one partition. They work on one epoch at a time, in order. */
 final class Level {
-  private record Placed(Dataflow dataflow, Node node) {}
+  private record Placed(Dataflow dataflow, Node node) {
+    Operator operator() {
+      return requireNonNull(node.operator);
+    }
+  }
 
   private final int number;
   private final Store store;
@@ -46,6 +51,33 @@ final class Level {
   void receive(Message.Batch batch) {
     // Never ahead of a remainder, which is at the head of the open epoch.
     inbox.add(number, Math.max(batch.epoch(), open()), batch);
+  }
+
+  long heldBytes() {
+    long bytes = 0;
+    for (Placed placed : touched) {
+      bytes += placed.operator().heldBytes();
+    }
+    return bytes;
+  }
+
+  /** Has the operators store and emit what they hold in memory. */
+  void save(Fuel fuel) {
+    for (Placed placed : touched) {
+      if (placed.operator().heldBytes() > 0) {
+        placed
+            .dataflow()
+            .guard(
+                open(),
+                () -> {
+                  OperatorCall call =
+                      new OperatorCall(
+                          placed.dataflow(), placed.node(), store, fuel, firstPartition);
+                  placed.operator().save(call);
+                  call.finish(open());
+                });
+      }
+    }
   }
 
   /** Does one thing, and returns whether there was one to do. */
@@ -93,7 +125,7 @@ final class Level {
   private void endEpoch(Placed placed, Fuel fuel) {
     OperatorCall call =
         new OperatorCall(placed.dataflow(), placed.node(), store, fuel, firstPartition);
-    if (!requireNonNull(placed.node().operator).endEpoch(call)) {
+    if (!placed.operator().endEpoch(call)) {
       touched.add(placed);
     }
     call.finish(open());

@@ -14,6 +14,7 @@ import io.freshet.topology.task.Space;
 import io.freshet.topology.task.Sweeper;
 import io.freshet.topology.task.Task;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +29,9 @@ public final class Worker implements Task {
    * and those that it gets say how many have reached the groups' logs.
    */
   public static final int MIRROR = -1;
+
+  /** Of heap, for what all operators hold in memory between calls. */
+  private static final long MOST_HELD_BYTES = 32 << 20;
 
   /**
    * A generation that this partition runs.
@@ -83,22 +87,35 @@ public final class Worker implements Task {
 
   @Override
   public boolean run(Fuel fuel) {
-    boolean unfinished = work(fuel);
-    return save(fuel) || unfinished;
-  }
-
-  /** Works on the epochs at hand, and returns whether it stopped for want of fuel. */
-  public boolean work(Fuel fuel) {
-    while (fuel.isLeft()) {
-      if (!step(fuel.piece())) {
-        return false;
+    advance(fuel);
+    for (Level level : levels) {
+      if (level.heldBytes() > 0) {
+        level.save(fuel);
+        advance(fuel);
       }
     }
-    return true;
+    return save(fuel) || !fuel.isLeft();
+  }
+
+  @Override
+  public void advance(Fuel fuel) {
+    while (fuel.isLeft() && step(fuel.piece())) {
+      if (heldBytes() > MOST_HELD_BYTES) {
+        levels.stream().max(Comparator.comparingLong(Level::heldBytes)).orElseThrow().save(fuel);
+      }
+    }
+  }
+
+  private long heldBytes() {
+    long bytes = 0;
+    for (Level level : levels) {
+      bytes += level.heldBytes();
+    }
+    return bytes;
   }
 
   /** Tidies up a little and saves the state. Returns whether there is more to tidy. */
-  public boolean save(Fuel fuel) {
+  private boolean save(Fuel fuel) {
     retire();
     sweeper.step(fuel.piece());
     Message.Progress progress = frontier.report();

@@ -55,14 +55,11 @@ final class Feed {
     }
   }
 
-  void push(long table, List<Delta> deltas, long epoch, Fuel fuel) {
+  void push(long table, Selections deltas, long epoch, Fuel fuel) {
     for (Reader reader : readers) {
       if (reader.table() == table) {
-        List<WeightedRow> rows = new ArrayList<>(deltas.size());
-        for (Delta delta : deltas) {
-          fuel.burn(0);
-          rows.add(new WeightedRow(delta.row().select(reader.columns()), delta.weight()));
-        }
+        List<WeightedRow> rows = deltas.of(reader.columns());
+        fuel.burnRows(rows.size());
         reader.entrance().push(rows, epoch);
       }
     }

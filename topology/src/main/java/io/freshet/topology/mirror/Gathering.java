@@ -14,48 +14,77 @@ import org.jspecify.annotations.Nullable;
  * become one, so a row that changed in each of them fans out through a join only once.
  */
 final class Gathering {
-  /** Of heap; about half of what one of capture's frames may hold. */
-  private static final long MAX_BYTES = 2 << 20;
+  /** Of heap. It ends at the first commit past this. */
+  private static final long ENOUGH_BYTES = 2 << 20;
+
+  /** Or wherever it is, past this, which is more than one of capture's frames holds. */
+  private static final long MOST_BYTES = 7 << 20;
 
   private static final long MESSAGE_BYTES = 256;
 
   private final Map<Long, List<Change>> whole = new LinkedHashMap<>();
   private final Map<Long, List<Change>> open = new LinkedHashMap<>();
   private Message.@Nullable Commit commit;
+  private long bytes;
+  private boolean blocked;
 
-  private Gathering() {}
-
-  /** Takes them out of the inbox. None is a TRUNCATE, so each can be handled in one go. */
-  static List<Message> from(Inbox inbox, long lane) {
-    Gathering gathering = new Gathering();
-    for (long bytes = 0; bytes < MAX_BYTES && !inbox.isEmpty(lane); bytes += MESSAGE_BYTES) {
+  /**
+   * Takes them out of the inbox. None is a TRUNCATE, so each can be handled in one go.
+   *
+   * @param earlier a commit that came before them, and has not ended an epoch
+   * @param wantedBytes it ends at the first commit past so many, if not sooner
+   */
+  Gathering(Inbox inbox, long lane, Message.@Nullable Commit earlier, long wantedBytes) {
+    commit = earlier;
+    boolean enough = false;
+    while (!enough && !blocked && bytes < MOST_BYTES && !inbox.isEmpty(lane)) {
       Message next = inbox.first(lane);
       if (next instanceof Message.Changes changes && isPlain(changes)) {
-        add(gathering.open, changes.table(), changes.changes());
+        add(open, changes.table(), changes.changes());
         bytes += changes.changes().stream().mapToLong(Change::footprint).sum();
-      } else if (next instanceof Message.Commit commit) {
-        gathering.open.forEach((table, changes) -> add(gathering.whole, table, changes));
-        gathering.open.clear();
-        gathering.commit = commit;
+      } else if (next instanceof Message.Commit later) {
+        open.forEach((table, changes) -> add(whole, table, changes));
+        open.clear();
+        commit = later;
+        blocked = later.marked(); // Somebody waits for an epoch that ends just here.
+        enough = bytes >= Math.min(wantedBytes, ENOUGH_BYTES);
       } else {
-        break;
+        blocked = true;
+        return;
       }
       inbox.finishFirst(lane, null);
-      if (next instanceof Message.Commit commit && commit.marked()) {
-        break; // Somebody waits for an epoch that ends just here.
-      }
+      bytes += MESSAGE_BYTES;
     }
-    return gathering.messages();
   }
 
-  private List<Message> messages() {
-    List<Message> messages = new ArrayList<>();
-    whole.forEach((table, changes) -> messages.add(new Message.Changes(table, changes)));
-    if (commit != null) {
-      messages.add(commit);
-    }
-    open.forEach((table, changes) -> messages.add(new Message.Changes(table, changes)));
-    return messages;
+  /** The changes before {@link #commit}. */
+  List<Message.Changes> whole() {
+    return messages(whole);
+  }
+
+  Message.@Nullable Commit commit() {
+    return commit;
+  }
+
+  /** The changes after it. */
+  List<Message.Changes> open() {
+    return messages(open);
+  }
+
+  /** Of heap; 0 if nothing was taken. */
+  long bytes() {
+    return bytes;
+  }
+
+  /** Whether a later commit could take the place of this one. */
+  boolean mayGoOn() {
+    return !blocked && open.isEmpty();
+  }
+
+  private static List<Message.Changes> messages(Map<Long, List<Change>> byTable) {
+    return byTable.entrySet().stream()
+        .map(table -> new Message.Changes(table.getKey(), table.getValue()))
+        .toList();
   }
 
   private static boolean isPlain(Message.Changes changes) {

@@ -106,10 +106,18 @@ final class Generations {
 
   /** Hands a table's deltas to each generation that is to see them. */
   void push(long table, List<Delta> deltas, long epoch, Fuel fuel) {
+    Selections all = new Selections(deltas);
     feeds.forEach(
         (id, feed) -> {
           Fill fill = fillOf(id);
-          feed.push(table, fill == null ? deltas : fill.behind(table, deltas), epoch, fuel);
+          feed.push(
+              table,
+              fill == null || fill.tables().isEmpty()
+                  ? all
+                  : new Selections(fill.behind(table, deltas)),
+              epoch,
+              fuel);
+          exchange.giveWay(fuel);
         });
   }
 
@@ -135,7 +143,8 @@ final class Generations {
     if (tables.has(table) && !readers.isEmpty()) {
       List<Delta> rows = new ArrayList<>();
       next = tables.rows(table, fuel).read(fill.cursorKey(), fuel, rows);
-      readers.forEach(feed -> feed.push(table, rows, epoch, fuel));
+      Selections selections = new Selections(rows);
+      readers.forEach(feed -> feed.push(table, selections, epoch, fuel));
     }
     fills.put(fill.id(), fill.advancedTo(next));
   }

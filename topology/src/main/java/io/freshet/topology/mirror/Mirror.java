@@ -40,6 +40,14 @@ public final class Mirror implements Task {
    */
   private static final long EPOCHS_AHEAD = 2;
 
+  /** Of heap. The first epochs are small, so that a cold start soon has something to show. */
+  private static final long FIRST_EPOCH_BYTES = 64 << 10;
+
+  /** An epoch that is on its way through Kafka must be finished before any other shows. */
+  private static final long MOST_EXCHANGED_EPOCH_BYTES = 8 << 20;
+
+  private static final long MOST_EPOCH_BYTES = 64 << 20;
+
   private final int partitions;
   private final Exchange exchange;
   private final Cell counters;
@@ -56,6 +64,14 @@ public final class Mirror implements Task {
 
   /** The last of capture's commits. Its time, which never goes back, is the clock. */
   private Message.@Nullable Commit commit;
+
+  /** A later commit, which ends an epoch unless another takes its place. None is left at a save. */
+  private Message.@Nullable Commit pending;
+
+  /** Of the changes in the open epoch, and how many it should end after. */
+  private long epochBytes;
+
+  private long wantedEpochBytes = FIRST_EPOCH_BYTES;
 
   /** Whether changes have come since that commit, so that an epoch cannot end here. */
   private boolean inTransaction;
@@ -120,15 +136,24 @@ public final class Mirror implements Task {
 
   @Override
   public boolean run(Fuel fuel) {
+    work(fuel, false);
+    return save(fuel);
+  }
+
+  @Override
+  public void advance(Fuel fuel) {
+    work(fuel, true);
+  }
+
+  private void work(Fuel fuel, boolean moreMayCome) {
     boolean going = true;
     while (going && fuel.isLeft()) {
-      going = step(fuel);
+      going = step(fuel, moreMayCome);
     }
-    return save();
   }
 
   /** Does one thing, and returns whether there was one to do in this run. */
-  public boolean step(Fuel fuel) {
+  boolean step(Fuel fuel, boolean moreMayCome) {
     if (!succession.hasTakenOver()) {
       generations.abandon();
       feed(succession.takeOver(), false);
@@ -138,17 +163,11 @@ public final class Mirror implements Task {
       return false;
     }
     if (!inbox.isEmpty(MAIN_LANE)) {
-      List<Message> gathered = Gathering.from(inbox, MAIN_LANE);
-      if (gathered.isEmpty()) {
-        inbox.finishFirst(MAIN_LANE, handle(inbox.first(MAIN_LANE), fuel.piece()));
-      }
-      for (Message message : gathered) {
-        if (message instanceof Message.Commit) {
-          doChores(fuel); // Before the end of an epoch, so that a small fill is whole within it.
-        }
-        handle(message, fuel.piece());
-      }
+      gather(fuel);
       return true;
+    }
+    if (pending != null) {
+      return !moreMayCome && endPending(fuel);
     }
     if (canEndQuietly()) {
       endEpoch(requireNonNull(commit));
@@ -158,7 +177,8 @@ public final class Mirror implements Task {
   }
 
   /** Ends a run, and returns whether work is left. */
-  public boolean save() {
+  boolean save(Fuel fuel) {
+    endPending(fuel);
     choresDue = true;
     inbox.save();
     counters.set(
@@ -172,6 +192,39 @@ public final class Mirror implements Task {
         || (!isAhead() && (!inbox.isEmpty(MAIN_LANE) || hasChores() || canEndQuietly()));
   }
 
+  private void gather(Fuel fuel) {
+    Gathering gathered = new Gathering(inbox, MAIN_LANE, pending, wantedEpochBytes - epochBytes);
+    if (gathered.bytes() == 0 && pending == null) {
+      inbox.finishFirst(MAIN_LANE, handle(inbox.first(MAIN_LANE), fuel.piece()));
+      return;
+    }
+    epochBytes += gathered.bytes();
+    gathered.whole().forEach(changes -> handle(changes, fuel.piece()));
+    pending = gathered.commit();
+    if (!gathered.mayGoOn() || epochBytes >= wantedEpochBytes) {
+      endPending(fuel);
+    }
+    gathered.open().forEach(changes -> handle(changes, fuel.piece()));
+  }
+
+  /** Returns whether there was a commit to end an epoch at. */
+  private boolean endPending(Fuel fuel) {
+    Message.Commit next = pending;
+    if (next == null) {
+      return false;
+    }
+    pending = null;
+    doChores(fuel); // Before the end of an epoch, so that a small fill is whole within it.
+    inTransaction = false;
+    endEpoch(next);
+    wantedEpochBytes =
+        Math.min(
+            partitions == 1 ? MOST_EPOCH_BYTES : MOST_EXCHANGED_EPOCH_BYTES,
+            wantedEpochBytes + Math.min(wantedEpochBytes, epochBytes));
+    epochBytes = 0;
+    return true;
+  }
+
   /** Returns the part of the message that is left for later, if any. */
   private @Nullable Message handle(Message message, Fuel fuel) {
     if (message instanceof Message.Changes changes) {
@@ -182,9 +235,7 @@ public final class Mirror implements Task {
       inbox.add(changes.table(), 0, changes);
       choresDue |=
           tables.get(changes.table()).loaded(); // The lane must shrink faster than it grows.
-    } else if (message instanceof Message.Commit next) {
-      inTransaction = false;
-      endEpoch(next);
+
     } else if (message instanceof Message.Load load) {
       return apply(
           new Message.Changes(load.table(), load.rows().stream().map(Change::insert).toList()),

@@ -5,6 +5,7 @@ import io.freshet.log.definition.Layout;
 import io.freshet.log.frame.Message;
 import io.freshet.topology.dataflow.DeltaLogs;
 import io.freshet.topology.dataflow.Worker;
+import io.freshet.topology.task.Exchange;
 import io.freshet.topology.task.Fuel;
 import io.freshet.topology.task.Task;
 
@@ -14,8 +15,9 @@ public final class MirrorWithWorker implements Task {
   private final Mirror mirror;
 
   public MirrorWithWorker(Layout layout, Store mirrorStore, Store operatorStore, DeltaLogs logs) {
-    worker = new Worker(0, 1, operatorStore, this::send, logs);
-    mirror = new Mirror(layout, mirrorStore, this::send);
+    Exchange within = new Within();
+    worker = new Worker(0, 1, operatorStore, within, logs);
+    mirror = new Mirror(layout, mirrorStore, within);
   }
 
   /** Whether this layout has run on the mirror's store before. */
@@ -28,10 +30,6 @@ public final class MirrorWithWorker implements Task {
     return mirror.isOwedARun();
   }
 
-  private void send(int partition, Message message) {
-    worker.receive(message);
-  }
-
   @Override
   public void receive(Message message) {
     mirror.receive(message);
@@ -39,12 +37,32 @@ public final class MirrorWithWorker implements Task {
 
   @Override
   public boolean run(Fuel fuel) {
-    // The mirror makes more rows only once the worker is done with the last.
-    boolean outOfFuel = worker.work(fuel);
-    while (!outOfFuel && mirror.step(fuel)) {
-      outOfFuel = worker.work(fuel);
+    work(fuel, false);
+    boolean mirrorHasWork = mirror.save(fuel);
+    return worker.run(fuel) || mirrorHasWork;
+  }
+
+  @Override
+  public void advance(Fuel fuel) {
+    work(fuel, true);
+  }
+
+  /** The mirror makes more rows only once the worker is done with the last. */
+  private void work(Fuel fuel, boolean moreMayCome) {
+    do {
+      worker.advance(fuel);
+    } while (fuel.isLeft() && mirror.step(fuel, moreMayCome));
+  }
+
+  private final class Within implements Exchange {
+    @Override
+    public void send(int partition, Message message) {
+      worker.receive(message);
     }
-    boolean mirrorHasWork = mirror.save();
-    return worker.save(fuel) || mirrorHasWork || outOfFuel;
+
+    @Override
+    public void giveWay(Fuel fuel) {
+      worker.advance(fuel.whole());
+    }
   }
 }

@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  * A node of a dataflow that keeps state or may have much work to do. Each partition has one, with a
  * store of its own.
  *
- * <p>All that it remembers between two calls is in that store or in a {@link Remainder}: it may be
- * built anew at any such point. Its input never deletes a row more often than it has inserted it,
- * and its output must keep that rule after every call. The output need be right only when an epoch
- * ends, and must not depend on how the input was cut into batches.
+ * <p>After {@link #save}, all that it remembers is in that store or in a {@link Remainder}: it may
+ * be built anew then. Its input never deletes a row more often than it has inserted it, and its
+ * output must keep that rule after every call. The output need be right only when an epoch ends,
+ * and must not depend on how the input was cut into batches.
  */
 public interface Operator {
   /** Which partition's operator needs a row of an input. */
@@ -36,4 +36,17 @@ public interface Operator {
   default boolean endEpoch(OperatorContext context) {
     return true;
   }
+
+  /** Whether equal rows in a batch cost it no more than summing them first would. */
+  default boolean sumsItsInput() {
+    return false;
+  }
+
+  /** About how much heap the changes take that it has neither stored nor emitted yet. */
+  default long heldBytes() {
+    return 0;
+  }
+
+  /** Stores and emits those changes, whatever the fuel. The end of an epoch does so too. */
+  default void save(OperatorContext context) {}
 }

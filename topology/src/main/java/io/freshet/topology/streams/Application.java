@@ -33,13 +33,17 @@ final class Application {
    * @param beforeTask throws if a task may not start
    */
   Application(
-      Topics topics, StreamsConfig settings, Runnable beforeTask, Consumer<Throwable> onFailure) {
+      Topics topics,
+      StreamsConfig settings,
+      Memory memory,
+      Runnable beforeTask,
+      Consumer<Throwable> onFailure) {
     Inputs inputs = new Inputs();
     Transactions transactions = new Transactions();
     clients = new Clients(inputs, transactions);
     streams =
         new KafkaStreams(
-            Topologies.build(topics, inputs, transactions, beforeTask), settings, clients);
+            Topologies.build(topics, memory, inputs, transactions, beforeTask), settings, clients);
     streams.setGlobalStateRestoreListener(restores);
     streams.setUncaughtExceptionHandler(
         fault -> {

@@ -131,7 +131,7 @@ public final class Compute implements AutoCloseable {
           membership.requireSoleLayout();
           state.renew();
         };
-    Application launched = new Application(topics, streamsSettings, beforeTask, this::fail);
+    Application launched = new Application(topics, streamsSettings, memory, beforeTask, this::fail);
     application = launched;
     launched.start();
     return launched;

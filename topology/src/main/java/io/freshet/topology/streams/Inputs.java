@@ -29,12 +29,6 @@ final class Inputs {
     pauses.put(partition, offset);
   }
 
-  /** Whether a later record is sure to come. */
-  boolean isFollowed(String topic, int partition, long offset) {
-    long pause = pauses.getOrDefault(new TopicPartition(topic, partition), offset);
-    return offset < pause && pause != NO_PAUSE;
-  }
-
   /**
    * A task commits after the last record at hand: at once when traffic is light, and once for many
    * records when it is not.

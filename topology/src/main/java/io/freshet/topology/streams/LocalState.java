@@ -18,13 +18,15 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 import org.rocksdb.NativeLibraryLoader;
 
-/** The state directory, where Streams keeps each store as APPLICATION/TASK/rocksdb/STORE. */
+/** The state directory, which has each store as APPLICATION/TASK/rocksdb/STORE. */
 final class LocalState {
   /**
    * Half the time for which Kafka keeps a deletion in a changelog by default. State that has not
    * followed its changelog for longer could miss one.
    */
   private static final Duration SHELF_LIFE = Duration.ofHours(12);
+
+  static final String STORES = "rocksdb";
 
   private static final Pattern TASK = Pattern.compile("\\d+_\\d+");
 
@@ -95,7 +97,7 @@ final class LocalState {
 
   private void tidy(Path task, boolean stale) throws IOException {
     Set<String> wanted = stale ? Set.of() : Set.of(topics.mirrorStore(), topics.operatorStore());
-    Path stores = task.resolve("rocksdb");
+    Path stores = task.resolve(STORES);
     for (Path store : list(stores)) {
       if (!wanted.contains(store.getFileName().toString())) {
         // Half a store must never be opened, and no name but a wanted one is.

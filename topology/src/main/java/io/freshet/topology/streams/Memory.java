@@ -39,9 +39,9 @@ final class Memory implements AutoCloseable {
     return Math.min(32 * MEBIBYTE, bytes / 4 / stores / 2);
   }
 
-  /** As Streams counts them. Small entries take three times as much. */
+  /** Of heap, for all stores. */
   long uncommittedBytes() {
-    return bytes / 16;
+    return bytes * 3 / 16;
   }
 
   /** For each thread's producer. */

@@ -1,6 +1,7 @@
 package io.freshet.topology.streams;
 
 import io.freshet.core.row.WeightedRow;
+import io.freshet.core.store.StoreException;
 import io.freshet.log.frame.Frames;
 import io.freshet.log.frame.Message;
 import io.freshet.log.split.Fragments;
@@ -42,7 +43,16 @@ final class Outbox {
     }
   }
 
+  /** Kafka's faults pass as the store's do, since no view is to blame for them. */
   void flush() {
+    try {
+      send();
+    } catch (RuntimeException e) {
+      throw new StoreException(e);
+    }
+  }
+
+  private void send() {
     long now = context.currentSystemTimeMs();
     frames.forEach(
         (to, messages) -> {

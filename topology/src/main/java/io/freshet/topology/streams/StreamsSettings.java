@@ -21,7 +21,7 @@ final class StreamsSettings {
   static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(10);
 
   /** Records are frames of many rows, and Streams may work through a poll without a commit. */
-  static final int RECORDS_PER_POLL = 16;
+  private static final int RECORDS_PER_POLL = 16;
 
   /** The least that brokers allow by default. */
   private static final int SESSION_MILLIS = 6_000;
@@ -39,7 +39,7 @@ final class StreamsSettings {
     required.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.application());
     required.put(StreamsConfig.CLIENT_ID_CONFIG, Membership.clientId(topics, settings.instance()));
     required.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-    // Keeps uncommitted writes out of RocksDB, so that it outlives a crash.
+    // Says that no uncommitted write reaches RocksDB, so that it is kept after a crash.
     required.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
     required.put(
         StreamsConfig.STATE_DIR_CONFIG, settings.stateDirectory().toAbsolutePath().toString());
@@ -47,8 +47,7 @@ final class StreamsSettings {
     required.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
     required.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
     required.put(StreamsConfig.PRODUCTION_EXCEPTION_HANDLER_CLASS_CONFIG, SendFaults.class);
-    required.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksDbTuning.class);
-    required.put(RocksDbTuning.MEMORY, memory);
+
     required.put(StreamsConfig.GROUP_PROTOCOL_CONFIG, "classic");
     required.put(mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), settings.instance());
     required.put(mainConsumerPrefix(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "none");
@@ -57,7 +56,7 @@ final class StreamsSettings {
 
     Map<String, Object> tuning = new HashMap<>();
     tuning.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, threads(topics));
-    tuning.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 500);
+    tuning.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 2_000);
     tuning.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
     // The consumer's heartbeat thread wakes this often.
     tuning.put(mainConsumerPrefix(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG), 50);

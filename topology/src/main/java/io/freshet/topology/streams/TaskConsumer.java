@@ -39,11 +39,11 @@ final class TaskConsumer extends KafkaConsumer<byte[], byte[]> {
       LockSupport.parkNanos(timeout.toNanos());
       return ConsumerRecords.empty();
     }
-    boolean full = records.count() == StreamsSettings.RECORDS_PER_POLL;
+
     for (TopicPartition partition : records.partitions()) {
       List<ConsumerRecord<byte[], byte[]>> fetched = records.records(partition);
       // A transaction's marker is no record.
-      boolean more = full && currentLag(partition).orElse(0) > 1;
+      boolean more = currentLag(partition).orElse(0) > 1;
       inputs.pausesAt(partition, more ? Inputs.NO_PAUSE : fetched.get(fetched.size() - 1).offset());
     }
     return records;

@@ -16,24 +16,25 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
-import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
+import org.apache.kafka.streams.processor.internals.ProcessorNode;
+import org.apache.kafka.streams.processor.internals.ProcessorRecordContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a {@link Task} for each frame. A task with work left sends itself a record, since only the
+ * Runs a {@link Task} on the frames of a {@link Span}, and saves it at the span's end or before
+ * Streams commits, whichever is first. A task with work left sends itself a record, since only the
  * output of a record's processing is fenced and committed with that record's offset.
  */
 final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
-  /** About a second's work, far within a transaction's timeout. */
+  /** Well under a second's work, far within a transaction's timeout. */
   private static final long FUEL = 200_000;
-
-  /** Of capture's frames that wait for those behind them, to be worked on together. */
-  private static final int MOST_HELD_BYTES = 256 << 10;
 
   private static final int RESUME_CELL = 1;
 
@@ -41,50 +42,40 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
    * A task, and what ties it to Kafka.
    *
    * @param stores the first of which is the task's own
+   * @param durable what lies under those
    */
-  record Wiring(Task task, List<Store> stores, Outbox outbox, Runnable sendResume) {}
-
-  /** All that is held in memory. Streams may drop what was not committed, and start over. */
-  private static final class Running {
-    final ProcessorContext<byte[], byte[]> context;
-    final Wiring wiring;
-    final Reassembler frames;
-    final Cell resuming;
-    boolean stamped;
-    long heldBytes;
-
-    Running(ProcessorContext<byte[], byte[]> context, Wiring wiring) {
-      this.context = context;
-      this.wiring = wiring;
-      frames = new Reassembler(Space.FRAGMENTS.of(wiring.stores().get(0)));
-      resuming = new Cell(Space.COUNTERS.of(wiring.stores().get(0)), RESUME_CELL);
-    }
-
-    boolean isResumeUnderWay() {
-      return Row.of(true).equals(resuming.get());
-    }
-  }
+  record Wiring(
+      Task task,
+      List<Store> stores,
+      List<DurableStore> durable,
+      Outbox outbox,
+      Runnable sendResume) {}
 
   private final Function<ProcessorContext<byte[], byte[]>, Wiring> wire;
   private final Inputs inputs;
   private final Transactions transactions;
+  private final long mostUncommittedBytes;
   private @Nullable Running running;
 
   TaskProcessor(
       Function<ProcessorContext<byte[], byte[]>, Wiring> wire,
       Inputs inputs,
-      Transactions transactions) {
+      Transactions transactions,
+      long mostUncommittedBytes) {
     this.wire = wire;
     this.inputs = inputs;
     this.transactions = transactions;
+    this.mostUncommittedBytes = mostUncommittedBytes;
   }
 
   /** Writes to no store, since Streams would not count that as something to commit. */
   @Override
   public void init(ProcessorContext<byte[], byte[]> context) {
-    Running now = new Running(context, wire.apply(context));
+    Running now =
+        new Running((InternalProcessorContext<byte[], byte[]>) context, wire.apply(context));
     running = now;
-    if (now.wiring.task().isOwedARun() && !now.isResumeUnderWay()) {
+    now.wiring.durable().forEach(store -> store.beforeCommit(now::saveBeforeCommit));
+    if (now.wiring.task().isOwedARun() && !now.resumeUnderWay) {
       // This is not fenced, but one Resume too many does no harm.
       AtomicReference<Cancellable> once = new AtomicReference<>();
       once.set(
@@ -93,8 +84,11 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
               PunctuationType.WALL_CLOCK_TIME,
               time -> {
                 requireNonNull(once.get()).cancel();
-                now.wiring.sendResume().run();
-                now.wiring.outbox().flush();
+                now.guard(
+                    () -> {
+                      now.wiring.sendResume().run();
+                      now.wiring.outbox().flush();
+                    });
                 now.wiring.outbox().commitIfAwaited();
               }));
     }
@@ -103,33 +97,7 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
   @Override
   public void process(Record<byte[], byte[]> record) {
     Running now = requireNonNull(running);
-    RecordMetadata place = now.context.recordMetadata().orElseThrow();
-    boolean last = inputs.isLast(place.topic(), place.partition(), place.offset());
-    try {
-      if (!now.stamped) {
-        now.wiring.stores().forEach(Space::stamp);
-        now.stamped = true;
-      }
-      byte[] frame = now.frames.add(Address.of(record.key()).sender(), record.value());
-      if (frame != null) {
-        List<Message> messages = Frames.decode(frame);
-        now.heldBytes += frame.length;
-        boolean hold =
-            !last
-                && now.heldBytes < MOST_HELD_BYTES
-                && messages.stream().allMatch(TaskProcessor::mayWait);
-        run(
-            now,
-            messages,
-            hold,
-            hold && inputs.isFollowed(place.topic(), place.partition(), place.offset()));
-      }
-    } catch (StoreException e) {
-      throw e.fault(); // Streams picks its recovery by the exception's class.
-    }
-    if (last) {
-      now.wiring.outbox().commitIfAwaited();
-    }
+    now.guard(() -> now.take(record));
   }
 
   @Override
@@ -137,37 +105,124 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
     running = null;
   }
 
-  private static boolean mayWait(Message message) {
-    return message instanceof Message.Changes
-        || message instanceof Message.Commit
-        || message instanceof Message.Bookmark;
-  }
+  /** All that is held in memory. Streams may drop what was not committed, and start over. */
+  private final class Running {
+    final InternalProcessorContext<byte[], byte[]> context;
+    final ProcessorNode<?, ?, ?, ?> node;
+    final Wiring wiring;
+    final Reassembler frames;
+    final Cell resuming;
+    final Span span = new Span();
+    @Nullable ProcessorRecordContext lastRecord;
+    boolean resumeUnderWay;
 
-  /**
-   * @param hold whether the messages are only to be put in the inbox
-   * @param followed whether a later record is sure to bring another run
-   */
-  private void run(Running now, List<Message> messages, boolean hold, boolean followed) {
-    Wiring wiring = now.wiring;
-    boolean resumeUnderWay = now.isResumeUnderWay();
-    for (Message message : messages) {
-      if (message instanceof Message.Resume) {
-        resumeUnderWay = false;
-      } else {
-        wiring.task().receive(message);
+    /** Whether some work is under way, or has thrown. */
+    boolean torn;
+
+    Running(InternalProcessorContext<byte[], byte[]> context, Wiring wiring) {
+      this.context = context;
+      this.node = context.currentNode();
+      this.wiring = wiring;
+      frames = new Reassembler(Space.FRAGMENTS.of(wiring.stores().get(0)));
+      resuming = new Cell(Space.COUNTERS.of(wiring.stores().get(0)), RESUME_CELL);
+      resumeUnderWay = Row.of(true).equals(resuming.get());
+    }
+
+    void guard(Runnable work) {
+      if (torn) {
+        throw new StreamsException("a task that has failed cannot go on");
       }
+      torn = true;
+      try {
+        work.run();
+      } catch (StoreException e) {
+        throw e.fault(); // Streams picks its recovery by the exception's class.
+      }
+      torn = false;
+    }
+
+    void take(Record<byte[], byte[]> record) {
+      if (lastRecord == null) {
+        wiring.stores().forEach(Space::stamp);
+      }
+      ProcessorRecordContext place = context.recordContext();
+      lastRecord = place;
+      byte[] frame = frames.add(Address.of(record.key()).sender(), record.value());
+      for (Message message : frame == null ? List.<Message>of() : Frames.decode(frame)) {
+        receive(message);
+      }
+      span.add(record.value().length);
+      boolean full = span.isFull() || holdsTooMuch();
+      if (full || inputs.isLast(place.topic(), place.partition(), place.offset())) {
+        save(advance());
+      } else if (span.takeStep() && !advance()) {
+        save(false);
+      }
+      if (!span.isOpen()) {
+        wiring.outbox().commitIfAwaited();
+      }
+    }
+
+    /** Streams' own caches send their records on in the same way. */
+    void saveBeforeCommit() {
+      if (span.isOpen()) {
+        ProcessorNode<?, ?, ?, ?> otherNode = context.currentNode();
+        ProcessorRecordContext otherRecord = context.recordContext();
+        context.setCurrentNode(node);
+        context.setRecordContext(lastRecord);
+        try {
+          guard(() -> save(true));
+        } finally {
+          context.setCurrentNode(otherNode);
+          context.setRecordContext(otherRecord);
+        }
+      }
+    }
+
+    private void receive(Message message) {
+      if (message instanceof Message.Resume) {
+        if (span.isOpen()) {
+          save(advance()); // A run that brings changes does no chores, so this gets its own.
+        }
+        resumeUnderWay = false;
+        return;
+      }
+      wiring.task().receive(message);
       if (message instanceof Message.Load) {
         wiring.outbox().await(); // A load beside live views is paced by the committed offset.
       }
     }
-    // Streams may hand over the rest of a poll before it commits. That waits in the inbox.
-    Fuel fuel = new Fuel(hold ? 0 : transactions.isOverdue() ? 1 : FUEL);
-    now.heldBytes = hold ? now.heldBytes : 0;
-    if (wiring.task().run(fuel) && !resumeUnderWay && !followed) {
-      wiring.sendResume().run();
-      resumeUnderWay = true;
+
+    /** Returns false if the work had to be broken off. */
+    private boolean advance() {
+      // Streams may hand over the rest of a poll before it commits. That waits in the inbox.
+      while (!transactions.isOverdue() && !span.isOverdue() && !holdsTooMuch()) {
+        Fuel fuel = new Fuel(FUEL);
+        wiring.task().advance(fuel);
+        if (fuel.isLeft()) {
+          return true;
+        }
+      }
+      return false;
     }
-    now.resuming.set(Row.of(resumeUnderWay));
-    wiring.outbox().flush();
+
+    private void save(boolean withFuel) {
+      if (wiring.task().run(new Fuel(withFuel ? FUEL : 1)) && !resumeUnderWay) {
+        wiring.sendResume().run();
+        resumeUnderWay = true;
+      }
+      resuming.set(Row.of(resumeUnderWay));
+      wiring.outbox().flush();
+      wiring.durable().forEach(store -> store.log(context));
+      span.close();
+    }
+
+    private boolean holdsTooMuch() {
+      long bytes = 0;
+      for (DurableStore store : wiring.durable()) {
+        bytes += store.approximateNumUncommittedBytes();
+      }
+      return bytes > mostUncommittedBytes;
+    }
   }
 }

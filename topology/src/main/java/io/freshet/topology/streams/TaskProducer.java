@@ -1,5 +1,7 @@
 package io.freshet.topology.streams;
 
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.RetriableException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +30,7 @@ final class TaskProducer extends KafkaProducer<byte[], byte[]> {
     this.transactions = transactions;
     this.open = open;
     open.add(this);
+    transactions.startAfresh();
   }
 
   @Override
@@ -57,6 +60,14 @@ final class TaskProducer extends KafkaProducer<byte[], byte[]> {
 
   @Override
   public void commitTransaction() {
+    if (transactions.isSpoiled()) {
+      throw new StreamsException(
+          new RetriableException(
+              ErrorCode.KAFKA_FAILED,
+              "a task was closed in the middle of a transaction",
+              "Nothing is needed: the topology goes on from its last commit.",
+              null));
+    }
     try {
       super.commitTransaction();
     } catch (TimeoutException e) {

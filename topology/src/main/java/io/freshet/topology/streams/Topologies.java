@@ -3,7 +3,6 @@ package io.freshet.topology.streams;
 import io.freshet.core.store.Store;
 import io.freshet.log.frame.Message;
 import io.freshet.log.split.SplittingStore;
-import io.freshet.log.topic.TopicAdmin;
 import io.freshet.log.topic.Topics;
 import io.freshet.topology.dataflow.Worker;
 import io.freshet.topology.mirror.Mirror;
@@ -13,18 +12,15 @@ import io.freshet.topology.task.Space;
 import io.freshet.topology.task.Task;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.serialization.Serdes;
+import java.util.function.Function;
 import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.TopicNameExtractor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
-import org.apache.kafka.streams.state.Stores;
 
 /** The one fixed topology. Views are data in it, so no change to them renames a store. */
 final class Topologies {
@@ -39,22 +35,25 @@ final class Topologies {
 
   private final Topics topics;
   private final int partitions;
+  private final Memory memory;
   private final Inputs inputs;
   private final Transactions transactions;
   private final Runnable beforeTask;
   private final Topology topology = new Topology();
 
-  private Topologies(Topics topics, Inputs inputs, Transactions transactions, Runnable beforeTask) {
+  private Topologies(
+      Topics topics, Memory memory, Inputs inputs, Transactions transactions, Runnable beforeTask) {
     this.topics = topics;
     this.partitions = topics.partitions();
+    this.memory = memory;
     this.inputs = inputs;
     this.transactions = transactions;
     this.beforeTask = beforeTask;
   }
 
   static Topology build(
-      Topics topics, Inputs inputs, Transactions transactions, Runnable beforeTask) {
-    return new Topologies(topics, inputs, transactions, beforeTask).assemble();
+      Topics topics, Memory memory, Inputs inputs, Transactions transactions, Runnable beforeTask) {
+    return new Topologies(topics, memory, inputs, transactions, beforeTask).assemble();
   }
 
   static String nameOf(TaskId task) {
@@ -63,8 +62,7 @@ final class Topologies {
 
   private Topology assemble() {
     topology.addSource("changes", topics.changes(), topics.resume());
-    topology.addProcessor(
-        MIRROR, () -> new TaskProcessor(this::mirror, inputs, transactions), "changes");
+    topology.addProcessor(MIRROR, () -> processor(this::mirror), "changes");
     addStore(topics.mirrorStore(), MIRROR);
     addSink(TO_RESUME, topics.resume(), MIRROR);
     if (partitions == 1) {
@@ -75,8 +73,7 @@ final class Topologies {
     addSink(MIRROR_TO_EXCHANGE, topics.exchange(), MIRROR);
     // A later layout's exchange is made while the group runs, when no first offset can be set.
     topology.addSource(AutoOffsetReset.earliest(), "exchange", topics.exchange());
-    topology.addProcessor(
-        WORKER, () -> new TaskProcessor(this::worker, inputs, transactions), "exchange");
+    topology.addProcessor(WORKER, () -> processor(this::worker), "exchange");
     addStore(topics.operatorStore(), WORKER);
     addSink(WORKER_TO_EXCHANGE, topics.exchange(), WORKER);
     addSink(WORKER_TO_MIRROR, topics.resume(), WORKER);
@@ -84,14 +81,25 @@ final class Topologies {
     return topology;
   }
 
+  private TaskProcessor processor(
+      Function<ProcessorContext<byte[], byte[]>, TaskProcessor.Wiring> wire) {
+    return new TaskProcessor(
+        wire, inputs, transactions, memory.uncommittedBytes() / StreamsSettings.threads(topics));
+  }
+
   private TaskProcessor.Wiring mirror(ProcessorContext<byte[], byte[]> context) {
     beforeTask.run();
     Outbox outbox = new Outbox(context, Address.MIRROR);
-    List<Store> stores = new ArrayList<>(List.of(open(context, topics.mirrorStore())));
+    List<DurableStore> durable =
+        new ArrayList<>(List.of(context.<DurableStore>getStateStore(topics.mirrorStore())));
+    if (partitions == 1) {
+      durable.add(context.getStateStore(topics.operatorStore()));
+    }
+    List<Store> stores = durable.stream().map(Topologies::open).toList();
     check(stores.get(0), inputs.wasRead(topics.changes(), 0) || inputs.wasRead(topics.resume(), 0));
     Task task;
     if (partitions == 1) {
-      stores.add(open(context, topics.operatorStore()));
+
       boolean used = Space.check(stores.get(1));
       MirrorWithWorker both =
           new MirrorWithWorker(topics.layout(), stores.get(0), stores.get(1), outbox::toGroup);
@@ -107,14 +115,15 @@ final class Topologies {
               (to, message) -> outbox.toTask(MIRROR_TO_EXCHANGE, to, message));
     }
     return new TaskProcessor.Wiring(
-        task, stores, outbox, () -> outbox.toTask(TO_RESUME, 0, new Message.Resume()));
+        task, stores, durable, outbox, () -> outbox.toTask(TO_RESUME, 0, new Message.Resume()));
   }
 
   private TaskProcessor.Wiring worker(ProcessorContext<byte[], byte[]> context) {
     beforeTask.run();
     int partition = context.taskId().partition();
     Outbox outbox = new Outbox(context, partition);
-    Store store = open(context, topics.operatorStore());
+    DurableStore durable = context.getStateStore(topics.operatorStore());
+    Store store = open(durable);
     check(store, inputs.wasRead(topics.exchange(), partition));
     Exchange exchange =
         (to, message) -> {
@@ -126,11 +135,15 @@ final class Topologies {
         };
     Task task = new Worker(partition, partitions, store, exchange, outbox::toGroup);
     return new TaskProcessor.Wiring(
-        task, List.of(store), outbox, () -> exchange.send(partition, new Message.Resume()));
+        task,
+        List.of(store),
+        List.of(durable),
+        outbox,
+        () -> exchange.send(partition, new Message.Resume()));
   }
 
-  private static Store open(ProcessorContext<byte[], byte[]> context, String name) {
-    return new SplittingStore(new StreamsStore(context.getStateStore(name)));
+  private static Store open(DurableStore durable) {
+    return new SplittingStore(durable.store());
   }
 
   /** A store's stamp is committed with its task's first offset, so neither comes alone. */
@@ -141,13 +154,7 @@ final class Topologies {
   }
 
   private void addStore(String name, String processor) {
-    topology.addStateStore(
-        Stores.keyValueStoreBuilder(
-                DurableStore.supplier(name, transactions), Serdes.ByteArray(), Serdes.ByteArray())
-            .withCachingDisabled()
-            .withLoggingEnabled(
-                Map.of(TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(TopicAdmin.SEGMENT_BYTES))),
-        processor);
+    topology.addStateStore(new DurableStore.Builder(name, memory, transactions), processor);
   }
 
   private void addDeltasSink(String processor) {

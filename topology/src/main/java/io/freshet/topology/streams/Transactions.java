@@ -14,6 +14,7 @@ final class Transactions {
     boolean open;
     boolean committed = true;
     long began;
+    boolean spoiled;
   }
 
   @SuppressWarnings("ThreadLocalUsage") // It lives as long as the threads of one topology do.
@@ -41,5 +42,19 @@ final class Transactions {
   boolean isOverdue() {
     Last transaction = last.get();
     return transaction.open && System.nanoTime() - transaction.began > DUE.toNanos();
+  }
+
+  /** A task has dropped writes that the open transaction may hold, or lack. */
+  void spoil() {
+    last.get().spoiled = true;
+  }
+
+  /** Whether none may be committed before the thread has a new producer. */
+  boolean isSpoiled() {
+    return last.get().spoiled;
+  }
+
+  void startAfresh() {
+    last.get().spoiled = false;
   }
 }

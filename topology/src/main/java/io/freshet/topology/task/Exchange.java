@@ -9,4 +9,7 @@ import io.freshet.log.frame.Message;
 @FunctionalInterface
 public interface Exchange {
   void send(int partition, Message message);
+
+  /** Lets a receiver in the sender's own task work off what it has got, before more is made. */
+  default void giveWay(Fuel fuel) {}
 }

@@ -33,6 +33,16 @@ public final class Fuel {
     return left > 0;
   }
 
+  /** The budget of which this is a piece, or else this one. */
+  public Fuel whole() {
+    return whole == null ? this : whole.whole();
+  }
+
+  /** Pays for passing on so many rows. */
+  public void burnRows(int rows) {
+    burn((long) rows * BYTES_PER_UNIT);
+  }
+
   /** Pays for handling one thing of the given size. */
   public void burn(long bytes) {
     left -= 1 + bytes / BYTES_PER_UNIT;

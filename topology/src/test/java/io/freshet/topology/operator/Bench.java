@@ -121,7 +121,9 @@ final class Bench {
 
   private <T> T call(BiFunction<Operator, OperatorContext, T> action) {
     Call call = new Call();
-    T result = action.apply(Operators.create(node, compiler), call);
+    Operator operator = Operators.create(node, compiler);
+    T result = action.apply(operator, call);
+    operator.save(call);
     cost.calls++;
     cost.emitted += call.emitted.size();
     cost.dearestCall = Math.max(cost.dearestCall, call.burnt);

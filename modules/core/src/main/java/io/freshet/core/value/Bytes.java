@@ -29,7 +29,12 @@ public final class Bytes implements Comparable<Bytes> {
 
   @Override
   public int hashCode() {
-    return Arrays.hashCode(array);
+    // A large multiplier keeps keys apart that differ in two neighbouring bytes, as numbers do.
+    int hash = 1;
+    for (byte b : array) {
+      hash = hash * 0x9E3779B1 + b;
+    }
+    return hash;
   }
 
   @Override

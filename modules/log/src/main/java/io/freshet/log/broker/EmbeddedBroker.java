@@ -99,6 +99,11 @@ public final class EmbeddedBroker implements AutoCloseable {
         "listeners", "PLAINTEXT://" + broker + "," + Nodes.CONTROLLER + "://" + controller);
     // No replica holds what this broker has not yet written to disk.
     settings.put("log.flush.interval.messages", "1");
+    // After a crash it reads its logs again from the last checkpoint, which a short life needs too.
+    settings.put("log.initial.task.delay.ms", "2000");
+    settings.put("log.flush.offset.checkpoint.interval.ms", "5000");
+    // Nobody follows this controller, so it need not show that it lives.
+    settings.put("metadata.max.idle.interval.ms", "0");
     // No pause may cost the broker its partitions, which nobody could take over: see Registration.
     settings.put("broker.session.timeout.ms", String.valueOf(Integer.MAX_VALUE));
     settings.put("unclean.leader.election.enable", "true");

@@ -25,7 +25,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 /** Finds and deletes a pipeline's topics and groups. */
 public final class TopicAdmin implements AutoCloseable {
   /** Trimming frees whole segments, and a broker that crashed reads the last one again. */
-  public static final int SEGMENT_BYTES = 64 << 20;
+  public static final int SEGMENT_BYTES = 16 << 20;
 
   private static final int FIRST_CONTACT_MILLIS = 10_000;
   private static final int REQUEST_MILLIS = 5_000;

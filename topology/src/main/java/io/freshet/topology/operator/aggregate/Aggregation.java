@@ -54,6 +54,19 @@ public final class Aggregation {
     return Collector.collects(call.kind()) || isOrderedSet(call);
   }
 
+  /** Whether an aggregate keeps all its state in the group's own value. */
+  static boolean isSelfContained(AggregateCall call) {
+    return switch (call.kind()) {
+      case COUNT, SUM, AVG, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP, BOOL_AND, BOOL_OR ->
+          !call.distinct();
+      default -> false;
+    };
+  }
+
+  int size() {
+    return calls.length;
+  }
+
   /**
    * Reads one group's state.
    *

@@ -24,6 +24,11 @@ final class NumericSum implements Accumulator {
   private final AggregateCall.Kind kind;
   private final int column;
   private final NavigableMap<Integer, Long> scales = new TreeMap<>();
+
+  /** The weight of the latest values, all of one scale, that the counts do not have yet. */
+  private long runWeight;
+
+  private int runScale;
   private long count;
   private BigDecimal sum;
   private BigDecimal squares = BigDecimal.ZERO;
@@ -53,8 +58,15 @@ final class NumericSum implements Accumulator {
     }
     BigDecimal number =
         value instanceof Long whole ? BigDecimal.valueOf(whole) : (BigDecimal) value;
-    BigDecimal term = weight == 1 ? number : number.multiply(BigDecimal.valueOf(weight));
-    scales.merge(number.scale(), weight, (had, more) -> had + more == 0 ? null : had + more);
+    BigDecimal term =
+        weight == 1
+            ? number
+            : weight == -1 ? number.negate() : number.multiply(BigDecimal.valueOf(weight));
+    if (number.scale() != runScale) {
+      endRun();
+      runScale = number.scale();
+    }
+    runWeight += weight;
     sum = sum.add(term);
     if (Spread.isMeasuredBy(kind)) {
       squares = squares.add(term.multiply(number));
@@ -63,6 +75,7 @@ final class NumericSum implements Accumulator {
 
   @Override
   public void flush() {
+    endRun();
     int scale = scales.isEmpty() ? 0 : scales.lastKey();
     sum = sum.setScale(scale);
     squares = squares.setScale(2 * scale);
@@ -98,5 +111,12 @@ final class NumericSum implements Accumulator {
       out.writeDecimal(squares);
     }
     nonFinites.write(out);
+  }
+
+  private void endRun() {
+    if (runWeight != 0) {
+      scales.merge(runScale, runWeight, (had, more) -> had + more == 0 ? null : had + more);
+      runWeight = 0;
+    }
   }
 }

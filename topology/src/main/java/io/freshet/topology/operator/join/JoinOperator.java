@@ -90,6 +90,11 @@ public final class JoinOperator implements Operator {
   }
 
   @Override
+  public boolean sumsItsInput() {
+    return true;
+  }
+
+  @Override
   public @Nullable Remainder apply(
       int input, List<WeightedRow> batch, byte @Nullable [] cursor, OperatorContext context) {
     // Insertions come first under each key, so an update never takes the last match away.
