@@ -1,5 +1,7 @@
 package io.freshet.topology.streams;
 
+import io.freshet.log.topic.TopicAdmin;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -95,17 +97,7 @@ final class Rig implements AutoCloseable {
         topics.resume(),
         topics.deltas(0),
         topics.changelog(topics.mirrorStore()));
-    OffsetAndMetadata first = new OffsetAndMetadata(0);
-    admin
-        .alterConsumerGroupOffsets(
-            topics.application(),
-            Map.of(
-                new TopicPartition(topics.changes(), 0),
-                first,
-                new TopicPartition(topics.resume(), 0),
-                first))
-        .all()
-        .get();
+    try (TopicAdmin topicAdmin = new TopicAdmin(cluster)) { topicAdmin.topology(topics).begin(); }
     writer = new FrameWriter(cluster, topics.writer("capture"));
     reader = new FrameReader(cluster, topics.deltas(0));
     reader.seek(0);
