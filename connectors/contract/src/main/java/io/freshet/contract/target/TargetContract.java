@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Generation;
@@ -100,6 +101,10 @@ public abstract class TargetContract extends TablesContract {
         .containsExactly("shown|live|default|fast|ON COMMIT");
     assertThat(lines("SELECT count(*), min(rows_inserted) FROM " + own("refresh_history")))
         .containsExactly("100|3");
+    assertThat(target().history(name, 2))
+        .containsExactly(
+            new PastRefresh("asked", NOW, NOW, new Written(102, 0), null),
+            new PastRefresh("asked", NOW, NOW, new Written(101, 0), null));
 
     target().reset(checkpoint());
     assertThat(target().state(0).orElseThrow().generations()).isEmpty();

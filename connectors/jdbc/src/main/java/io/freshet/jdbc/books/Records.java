@@ -1,12 +1,14 @@
 package io.freshet.jdbc.books;
 
 import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.row.Row;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewState;
+import io.freshet.core.target.Written;
 import io.freshet.core.value.Timestamps;
 import io.freshet.core.value.Type;
 import io.freshet.jdbc.storage.Storage;
@@ -216,6 +218,23 @@ public final class Records {
           view.name(),
           id - HISTORY_ENTRIES);
     }
+  }
+
+  public List<PastRefresh> history(ViewName view, int most) {
+    return books.query(
+        Ledger.REFRESH_HISTORY,
+        "SELECT reason, %s, %s, rows_inserted, rows_deleted, error FROM #%s ORDER BY id DESC LIMIT %d"
+            .formatted(time.read("started_at"), time.read("finished_at"), OF_VIEW, most),
+        row ->
+            new PastRefresh(
+                row.getString(1),
+                Objects.requireNonNull(instant(row, 2)),
+                Objects.requireNonNull(instant(row, 3)),
+                new Written(row.getLong(4), row.getLong(5)),
+                row.getString(6)),
+        pipeline,
+        schema(view),
+        view.name());
   }
 
   public void remove(ViewName view) {

@@ -2,6 +2,7 @@ package io.freshet.jdbc.target;
 
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.TargetSnapshot;
@@ -72,6 +73,11 @@ public final class JdbcTarget implements Target {
   @Override
   public List<ViewRecord> views() {
     return ask(books -> books.exist() ? new Records(books).all() : List.of());
+  }
+
+  @Override
+  public List<PastRefresh> history(ViewName view, int most) {
+    return ask(books -> books.exist() ? new Records(books).history(view, most) : List.of());
   }
 
   @Override

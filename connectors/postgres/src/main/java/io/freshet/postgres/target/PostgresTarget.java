@@ -5,6 +5,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.TargetSnapshot;
@@ -80,6 +81,15 @@ public final class PostgresTarget implements Target {
   public List<ViewRecord> views() {
     return ask(
         open -> new Bookkeeping(open).exists() ? new ViewRecords(open, pipeline).all() : List.of());
+  }
+
+  @Override
+  public List<PastRefresh> history(ViewName view, int most) {
+    return ask(
+        open ->
+            new Bookkeeping(open).exists()
+                ? new ViewRecords(open, pipeline).history(view, most)
+                : List.of());
   }
 
   @Override

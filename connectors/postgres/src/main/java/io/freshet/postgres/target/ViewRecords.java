@@ -1,11 +1,13 @@
 package io.freshet.postgres.target;
 
 import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewState;
+import io.freshet.core.target.Written;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -180,6 +182,25 @@ final class ViewRecords {
         pipeline,
         schema(view),
         view.name(),
+        pipeline,
+        schema(view),
+        view.name());
+  }
+
+  List<PastRefresh> history(ViewName view, int most) throws SQLException {
+    return session.query(
+        """
+        SELECT reason, started_at, finished_at, rows_inserted, rows_deleted, error
+        FROM _freshet.refresh_history WHERE %s ORDER BY id DESC LIMIT %d
+        """
+            .formatted(OF_VIEW, most),
+        row ->
+            new PastRefresh(
+                row.getString(1),
+                Objects.requireNonNull(instant(row, 2)),
+                Objects.requireNonNull(instant(row, 3)),
+                new Written(row.getLong(4), row.getLong(5)),
+                row.getString(6)),
         pipeline,
         schema(view),
         view.name());

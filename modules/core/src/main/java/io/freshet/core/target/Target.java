@@ -3,6 +3,7 @@ package io.freshet.core.target;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.PastRefresh;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +34,9 @@ public interface Target extends AutoCloseable {
 
   /** The records of all the pipeline's views, orphaned ones too. Changes nothing. */
   List<ViewRecord> views();
+
+  /** A view's last refreshes, the newest first. Changes nothing. */
+  List<PastRefresh> history(ViewName view, int most);
 
   /** What the target remembers of a group; empty if that has no checkpoint. Changes nothing. */
   Optional<TargetState> state(long group);
