@@ -85,6 +85,10 @@ public final class Pipeline implements AutoCloseable {
     return cast.lead();
   }
 
+  public PipelineSettings settings() {
+    return settings;
+  }
+
   public Peers peers() {
     return peers;
   }

@@ -8,7 +8,10 @@ import static io.freshet.pipeline.Shop.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.freshet.core.target.Written;
 import io.freshet.log.definition.MirroredTable;
+import io.freshet.pipeline.observe.Figures;
+import io.freshet.pipeline.observe.Observer;
 import io.freshet.pipeline.peers.Member;
 import io.freshet.pipeline.peers.Role;
 import io.freshet.pipeline.verify.Verdict;
@@ -57,6 +60,18 @@ class RolesTest {
                       .flatMap(Member::active)
                       .containsExactlyInAnyOrder(
                           Role.CAPTURE, Role.SINK, Role.COMPUTE, Role.COMPUTE));
+      Observer observer = rig.pipeline().observer();
+      await()
+          .atMost(Rig.PATIENCE)
+          .untilAsserted(
+              () -> {
+                Figures.OfView figures = observer.figures().views().get(0);
+                assertThat(figures.stateBytes()).isPositive();
+                assertThat(figures.rows().values()).singleElement().isNotEqualTo(Written.NOTHING);
+                assertThat(observer.describe("per_part").refreshes().values())
+                    .singleElement()
+                    .matches(refreshes -> refreshes.size() >= 2);
+              });
       long generation = rig.generation("per_shop");
 
       rig.stop();

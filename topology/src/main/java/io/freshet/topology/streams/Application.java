@@ -4,10 +4,13 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.RetriableException;
 import io.freshet.log.topic.Topics;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.CloseOptions.GroupMembershipOperation;
 import org.apache.kafka.streams.KafkaStreams;
@@ -25,6 +28,7 @@ final class Application {
 
   private final Clients clients;
   private final Restores restores = new Restores();
+  private final StateSizes sizes = new StateSizes();
   private final KafkaStreams streams;
   private long restored;
   private long moved = System.nanoTime();
@@ -43,7 +47,9 @@ final class Application {
     clients = new Clients(inputs, transactions);
     streams =
         new KafkaStreams(
-            Topologies.build(topics, memory, inputs, transactions, beforeTask), settings, clients);
+            Topologies.build(topics, memory, inputs, transactions, sizes, beforeTask),
+            settings,
+            clients);
     streams.setGlobalStateRestoreListener(restores);
     streams.setUncaughtExceptionHandler(
         fault -> {
@@ -54,6 +60,12 @@ final class Application {
 
   void start() {
     streams.start();
+  }
+
+  Map<Long, Long> stateBytes(Collection<Long> owners) {
+    List<String> active = status().active();
+    return owners.stream()
+        .collect(Collectors.toMap(owner -> owner, owner -> sizes.of(owner, active)));
   }
 
   ComputeStatus status() {

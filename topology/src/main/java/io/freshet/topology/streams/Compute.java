@@ -7,6 +7,8 @@ import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.KafkaFaults;
 import io.freshet.log.topic.Topics;
 import io.freshet.topology.task.Space;
+import java.util.Collection;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -74,6 +76,12 @@ public final class Compute implements AutoCloseable {
   public ComputeStatus status() {
     Application running = application;
     return running == null ? ComputeStatus.WAITING : running.status();
+  }
+
+  /** About how large the state of some tables and generations is in the tasks that run here. */
+  public Map<Long, Long> stateBytes(Collection<Long> ids) {
+    Application running = application;
+    return running == null ? Map.of() : running.stateBytes(ids);
   }
 
   /** Hands the tasks to the other processes at once. If there are none, keeps its place. */

@@ -69,6 +69,11 @@ final class Database implements AutoCloseable {
     }
   }
 
+  /** For reading alone. */
+  RocksDB rocks() {
+    return rocks;
+  }
+
   @Nullable Long offset() {
     byte[] stored = get(OFFSET);
     return stored == null ? null : Keys.toLong(stored, 0);

@@ -32,22 +32,24 @@ final class DurableStore implements StateStore, CachedStateStore<byte[], byte[]>
   private final String name;
   private final Memory memory;
   private final Transactions transactions;
+  private final StateSizes sizes;
   private final Position nowhere = Position.emptyPosition();
   private volatile @Nullable Open open;
   private Runnable beforeCommit = () -> {};
 
-  private DurableStore(String name, Memory memory, Transactions transactions) {
+  private DurableStore(String name, Memory memory, Transactions transactions, StateSizes sizes) {
     this.name = name;
     this.memory = memory;
+    this.sizes = sizes;
     this.transactions = transactions;
   }
 
   /** What a topology makes each task's store with. */
-  record Builder(String name, Memory memory, Transactions transactions)
+  record Builder(String name, Memory memory, Transactions transactions, StateSizes sizes)
       implements StoreBuilder<DurableStore> {
     @Override
     public DurableStore build() {
-      return new DurableStore(name, memory, transactions);
+      return new DurableStore(name, memory, transactions, sizes);
     }
 
     @Override
@@ -112,6 +114,7 @@ final class DurableStore implements StateStore, CachedStateStore<byte[], byte[]>
     Database database =
         new Database(context.stateDir().toPath().resolve(LocalState.STORES).resolve(name), memory);
     open = new Open(database, new BufferedStore(database));
+    sizes.opened(this, Topologies.nameOf(context.taskId()), database.rocks());
     context.register(root, (RecordBatchingStateRestoreCallback) this::restore);
   }
 
@@ -153,6 +156,7 @@ final class DurableStore implements StateStore, CachedStateStore<byte[], byte[]>
   @Override
   public void close() {
     clearCache();
+    sizes.closing(this);
     Open last = open;
     open = null;
     if (last != null) {

@@ -38,22 +38,34 @@ final class Topologies {
   private final Memory memory;
   private final Inputs inputs;
   private final Transactions transactions;
+  private final StateSizes sizes;
   private final Runnable beforeTask;
   private final Topology topology = new Topology();
 
   private Topologies(
-      Topics topics, Memory memory, Inputs inputs, Transactions transactions, Runnable beforeTask) {
+      Topics topics,
+      Memory memory,
+      Inputs inputs,
+      Transactions transactions,
+      StateSizes sizes,
+      Runnable beforeTask) {
     this.topics = topics;
     this.partitions = topics.partitions();
     this.memory = memory;
     this.inputs = inputs;
     this.transactions = transactions;
+    this.sizes = sizes;
     this.beforeTask = beforeTask;
   }
 
   static Topology build(
-      Topics topics, Memory memory, Inputs inputs, Transactions transactions, Runnable beforeTask) {
-    return new Topologies(topics, memory, inputs, transactions, beforeTask).assemble();
+      Topics topics,
+      Memory memory,
+      Inputs inputs,
+      Transactions transactions,
+      StateSizes sizes,
+      Runnable beforeTask) {
+    return new Topologies(topics, memory, inputs, transactions, sizes, beforeTask).assemble();
   }
 
   static String nameOf(TaskId task) {
@@ -154,7 +166,7 @@ final class Topologies {
   }
 
   private void addStore(String name, String processor) {
-    topology.addStateStore(new DurableStore.Builder(name, memory, transactions), processor);
+    topology.addStateStore(new DurableStore.Builder(name, memory, transactions, sizes), processor);
   }
 
   private void addDeltasSink(String processor) {

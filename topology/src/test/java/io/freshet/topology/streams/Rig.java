@@ -1,7 +1,5 @@
 package io.freshet.topology.streams;
 
-import io.freshet.log.topic.TopicAdmin;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -28,6 +26,7 @@ import io.freshet.log.frame.Message;
 import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.FrameReader;
 import io.freshet.log.topic.FrameWriter;
+import io.freshet.log.topic.TopicAdmin;
 import io.freshet.log.topic.Topics;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Plan;
@@ -49,8 +48,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * Plays capture and the sink writer on a real broker. Each source transaction adds rows, and every
@@ -97,7 +94,9 @@ final class Rig implements AutoCloseable {
         topics.resume(),
         topics.deltas(0),
         topics.changelog(topics.mirrorStore()));
-    try (TopicAdmin topicAdmin = new TopicAdmin(cluster)) { topicAdmin.topology(topics).begin(); }
+    try (TopicAdmin topicAdmin = new TopicAdmin(cluster)) {
+      topicAdmin.topology(topics).begin();
+    }
     writer = new FrameWriter(cluster, topics.writer("capture"));
     reader = new FrameReader(cluster, topics.deltas(0));
     reader.seek(0);

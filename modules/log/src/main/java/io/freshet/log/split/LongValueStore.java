@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * value holds only a count, and its fragments lie in a key space of their own.
  */
 final class LongValueStore implements Store {
-  private static final byte[] ENTRIES = {0};
+  static final byte[] ENTRIES = {0};
   private static final byte[] FRAGMENTS = {1};
   private static final byte[] INLINE = {0};
   private static final byte[] SPLIT = {1};

@@ -33,6 +33,11 @@ public final class SplittingStore implements Store {
     this.branches = new LongValueStore(new PrefixedStore(store, BRANCHES));
   }
 
+  /** What the keys with a short prefix start with in the store below. */
+  public static byte[] stored(byte[] prefix) {
+    return Keys.concat(LongValueStore.ENTRIES, prefix);
+  }
+
   @Override
   public byte @Nullable [] get(byte[] key) {
     return root.holdsWhole(key) ? root.entries().get(key) : valueAt(pathTo(key).pop(), key);

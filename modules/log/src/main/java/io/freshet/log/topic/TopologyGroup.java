@@ -1,22 +1,22 @@
 package io.freshet.log.topic;
 
-import java.util.concurrent.ExecutionException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** The consumer group of one incarnation's topology. */
 public final class TopologyGroup {
-  private static final long POLL_MILLIS = 50; private static final int MOST_TRIES = 200;
+  private static final long POLL_MILLIS = 50;
+  private static final int MOST_TRIES = 200;
 
-private final Cluster cluster;
+  private final Cluster cluster;
   private final Admin admin;
   private final Topics topics;
 
@@ -34,14 +34,22 @@ private final Cluster cluster;
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     Stream.of(topics.changes(), topics.resume())
         .forEach(topic -> offsets.put(new TopicPartition(topic, 0), new OffsetAndMetadata(0)));
-    KafkaFaults.calling(cluster, () -> {
-for (int tries = 1; ; tries++) {
-  try { return admin.alterConsumerGroupOffsets(topics.application(), offsets).all().get(); }
-  catch (ExecutionException e) {
-    // The group's coordinator may hear of a new topic later than other brokers.
-    if (!(e.getCause() instanceof UnknownTopicOrPartitionException) || tries == MOST_TRIES) { throw e; }
-    Thread.sleep(POLL_MILLIS);
-  } } });
+    KafkaFaults.calling(
+        cluster,
+        () -> {
+          for (int tries = 1; ; tries++) {
+            try {
+              return admin.alterConsumerGroupOffsets(topics.application(), offsets).all().get();
+            } catch (ExecutionException e) {
+              // The group's coordinator may hear of a new topic later than other brokers.
+              if (!(e.getCause() instanceof UnknownTopicOrPartitionException)
+                  || tries == MOST_TRIES) {
+                throw e;
+              }
+              Thread.sleep(POLL_MILLIS);
+            }
+          }
+        });
   }
 
   /** The offset up to which it has read the changes topic; empty if Kafka has none. */

@@ -16,6 +16,7 @@ public final class Backlog {
 
   private final NavigableMap<Long, Instant> oldestByPosition = new TreeMap<>();
   private final NavigableMap<Long, Long> loadedRowsByOffset = new TreeMap<>();
+  private final Intake intake = new Intake();
   private long loadedRows;
   private long expectedRows;
   private long bookmarkOffset;
@@ -41,6 +42,11 @@ public final class Backlog {
   /** Lets go of what the target has. */
   public synchronized void forgetThrough(long position) {
     oldestByPosition.headMap(position, true).clear();
+    intake.forgetThrough(position);
+  }
+
+  public Intake intake() {
+    return intake;
   }
 
   /** How many rows of the load lie before an offset of the changes topic. */
@@ -85,6 +91,7 @@ public final class Backlog {
 
   synchronized void add(Outgoing.Frame frame, long offset) {
     bookmarkOffset = offset;
+    intake.add(frame.messages());
     Instant oldest = frame.oldest();
     if (oldest != null && oldestByPosition.size() < MAX_ENTRIES) {
       oldestByPosition.put(frame.bookmark().position().order(), oldest);

@@ -2,6 +2,7 @@ package io.freshet.pipeline.peers;
 
 import io.freshet.pipeline.capture.Loss;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param standbyTasks those whose state it keeps warm
  * @param troubles the faults that it is retrying, but for those of capture and the targets
  * @param loss what its topology has found missing in Kafka
+ * @param stateBytes the size of the state in its tasks, by the id of a table or a generation
  */
 public record Member(
     String name,
@@ -22,4 +24,5 @@ public record Member(
     int tasks,
     int standbyTasks,
     List<String> troubles,
-    @Nullable Loss loss) {}
+    @Nullable Loss loss,
+    Map<Long, Long> stateBytes) {}

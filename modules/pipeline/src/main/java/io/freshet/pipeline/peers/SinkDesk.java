@@ -1,7 +1,9 @@
 package io.freshet.pipeline.peers;
 
+import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.target.ViewName;
 import java.util.List;
+import java.util.Map;
 
 /** What the commands ask of the sink. Arguments and results cross Kafka as JSON. */
 public interface SinkDesk {
@@ -15,6 +17,9 @@ public interface SinkDesk {
 
   /** Has the next write try again the views whose tables refused their rows. */
   void retryRefused();
+
+  /** A view's last refreshes, the newest first, by the label of each target that answers. */
+  Map<String, List<PastRefresh>> history(ViewName view, int most);
 
   /** Drops, in every target, views that the definition does not keep. */
   void drop(List<ViewName> views, boolean preserveTables);

@@ -3,6 +3,7 @@ package io.freshet.pipeline.peers;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewState;
+import io.freshet.core.target.Written;
 import io.freshet.log.definition.Definition;
 import io.freshet.log.definition.PlannedGeneration;
 import java.time.Instant;
@@ -40,8 +41,12 @@ public record TargetReport(
       int failures,
       boolean hasRefreshed) {}
 
-  /** One view in it. */
-  public record OfView(ViewState state, @Nullable ViewRecord record) {}
+  /**
+   * One view in it.
+   *
+   * @param rows since its writer started
+   */
+  public record OfView(ViewState state, @Nullable ViewRecord record, Written rows) {}
 
   /** Differs between two definitions if their writers do. */
   public static int fingerprint(Definition definition) {

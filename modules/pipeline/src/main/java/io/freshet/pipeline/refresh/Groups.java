@@ -1,6 +1,8 @@
 package io.freshet.pipeline.refresh;
 
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.refresh.Group;
+import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.ViewName;
@@ -93,6 +95,15 @@ final class Groups implements GroupWriter.Director, AutoCloseable {
         records,
         stages.stream().flatMap(each -> each.trouble().stream()).distinct().toList(),
         stages.stream().anyMatch(each -> each.hasFailedFor(AWAY)));
+  }
+
+  /** Empty if the target is away. */
+  Optional<List<PastRefresh>> history(ViewName view, int most) {
+    try (Target target = destination.open()) {
+      return Optional.of(target.history(view, most));
+    } catch (FreshetException toldByItsWriters) {
+      return Optional.empty();
+    }
   }
 
   /** Drops views that the settled definition does not keep. */

@@ -53,7 +53,8 @@ final class Keeper {
                               planned.id(),
                               new TargetReport.OfView(
                                   assignment.stateOf(planned, target),
-                                  target.recordOf(planned.view()).orElse(null))));
+                                  target.recordOf(planned.view()).orElse(null),
+                                  writer.rows(planned.view()))));
               return scheduler == null
                   ? new TargetReport.OfGroup(target.checkpoint(), views, null, 0, false)
                   : new TargetReport.OfGroup(

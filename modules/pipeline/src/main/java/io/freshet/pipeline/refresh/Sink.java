@@ -1,12 +1,15 @@
 package io.freshet.pipeline.refresh;
 
+import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.target.ViewName;
 import io.freshet.pipeline.peers.Demand;
 import io.freshet.pipeline.peers.SinkDesk;
 import io.freshet.pipeline.peers.TargetReport;
 import io.freshet.pipeline.stage.Destination;
 import io.freshet.pipeline.stage.Outcomes;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -67,6 +70,15 @@ public final class Sink implements SinkDesk, AutoCloseable {
   @Override
   public void retryRefused() {
     targets.forEach(groups -> groups.keepers().forEach(Keeper::retryRefused));
+  }
+
+  @Override
+  public Map<String, List<PastRefresh>> history(ViewName view, int most) {
+    Map<String, List<PastRefresh>> histories = new HashMap<>();
+    targets.forEach(
+        groups ->
+            groups.history(view, most).ifPresent(past -> histories.put(groups.label(), past)));
+    return histories;
   }
 
   @Override

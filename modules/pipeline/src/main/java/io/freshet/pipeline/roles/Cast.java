@@ -11,6 +11,7 @@ import io.freshet.pipeline.refresh.Sink;
 import io.freshet.topology.streams.ComputeStatus;
 import java.lang.management.ManagementFactory;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -114,6 +115,7 @@ public final class Cast implements Peers.Self {
         topology.map(status -> status.active().size()).orElse(0),
         topology.map(status -> status.standby().size()).orElse(0),
         troubles,
-        share.flatMap(Computing::loss).orElse(null));
+        share.flatMap(Computing::loss).orElse(null),
+        share.map(Computing::stateBytes).orElse(Map.of()));
   }
 }

@@ -4,6 +4,8 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.log.definition.Definition;
+import io.freshet.log.definition.MirroredTable;
+import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.topic.KafkaFaults;
 import io.freshet.pipeline.DataDirectory;
 import io.freshet.pipeline.PipelineSettings;
@@ -14,10 +16,12 @@ import io.freshet.topology.streams.Compute;
 import io.freshet.topology.streams.ComputeSettings;
 import io.freshet.topology.streams.ComputeStatus;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +29,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Computing implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(50);
+  private static final Duration MEASURING = Duration.ofSeconds(5);
+  private static final Duration RAREST_MEASURING = Duration.ofMinutes(1);
+
+  /** Between those two, measuring takes one part in so many of the time. */
+  private static final int MEASURING_SHARE = 200;
 
   private final Kafka kafka;
   private final Supplier<Optional<Definition>> definitions;
@@ -33,6 +42,8 @@ public final class Computing implements AutoCloseable {
   private final Stage stage = new Stage("topology");
   private volatile @Nullable Compute running;
   private volatile @Nullable Loss loss;
+  private volatile Map<Long, Long> stateBytes = Map.of();
+  private long nextMeasureNanos = System.nanoTime();
 
   public Computing(
       Kafka kafka,
@@ -51,6 +62,11 @@ public final class Computing implements AutoCloseable {
 
   public Optional<ComputeStatus> status() {
     return Optional.ofNullable(running).map(Compute::status);
+  }
+
+  /** By the id of a table or a generation, as it was last measured. */
+  public Map<Long, Long> stateBytes() {
+    return stateBytes;
   }
 
   /** What the topology has found missing, which capture must mend. */
@@ -111,10 +127,31 @@ public final class Computing implements AutoCloseable {
       while (!failure.isDone() && isCurrent(definition) && stage.pause(POLL)) {
         if (compute.status().isRunning()) {
           stage.succeeded();
+          measure(compute);
         }
       }
     } finally {
       running = null;
+      stateBytes = Map.of();
+    }
+  }
+
+  private void measure(Compute compute) {
+    long began = System.nanoTime();
+    Definition now = began - nextMeasureNanos < 0 ? null : definitions.get().orElse(null);
+    if (now != null) {
+      stateBytes =
+          compute.stateBytes(
+              Stream.concat(
+                      now.tables().stream().map(MirroredTable::id),
+                      now.fastGenerations().stream().map(PlannedGeneration::id))
+                  .toList());
+      nextMeasureNanos =
+          began
+              + Math.max(
+                  MEASURING.toNanos(),
+                  Math.min(
+                      RAREST_MEASURING.toNanos(), MEASURING_SHARE * (System.nanoTime() - began)));
     }
   }
 

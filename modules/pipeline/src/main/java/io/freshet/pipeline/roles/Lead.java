@@ -10,6 +10,7 @@ import io.freshet.pipeline.capture.Sentry;
 import io.freshet.pipeline.lifecycle.Refreshes;
 import io.freshet.pipeline.lifecycle.ViewChanges;
 import io.freshet.pipeline.logs.Logs;
+import io.freshet.pipeline.observe.Observer;
 import io.freshet.pipeline.peers.CaptureDesk;
 import io.freshet.pipeline.peers.Member;
 import io.freshet.pipeline.peers.Order;
@@ -42,6 +43,7 @@ public final class Lead implements CaptureDesk, AutoCloseable {
   private final Sinks sinks;
   private final Logs logs;
   private final Monitor monitor;
+  private final Observer observer;
   private final Refreshes refreshes;
   private final ViewChanges changes;
   private final Verifier verifier;
@@ -77,6 +79,7 @@ public final class Lead implements CaptureDesk, AutoCloseable {
     sinks = parts.add(new Sinks(with.peers(), capture, with.targets()));
     logs = parts.add(new Logs(kafka, capture, results, sinks, with.bounds().logBytes()));
     monitor = new Monitor(kafka, capture, sentry, sinks, with.peers());
+    observer = parts.add(new Observer(capture, sinks, monitor));
     refreshes = new Refreshes(capture, sinks, monitor);
     changes = new ViewChanges(origin, capture, sinks, monitor);
     verifier =
@@ -86,6 +89,7 @@ public final class Lead implements CaptureDesk, AutoCloseable {
     results.start(onFailure);
     sentry.start(onFailure);
     logs.start(onFailure);
+    observer.start(onFailure);
   }
 
   /** Prepares the source, writes the definition, and starts streaming. */
@@ -106,6 +110,10 @@ public final class Lead implements CaptureDesk, AutoCloseable {
 
   public Monitor monitor() {
     return monitor;
+  }
+
+  public Observer observer() {
+    return observer;
   }
 
   public Refreshes refreshes() {

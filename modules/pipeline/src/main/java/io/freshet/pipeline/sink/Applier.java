@@ -43,7 +43,7 @@ final class Applier implements AutoCloseable {
   private final Supplier<Target> moreTargets;
   private final Assignment assignment;
   private final Refusals refusals;
-  private final Consumer<TargetState> onWrite;
+  private final Consumer<Write.Progress> onWrite;
   private final LongSupplier bufferBytes;
   private @Nullable Long heldNanos;
   private final Set<Long> missed = new HashSet<>();
@@ -72,11 +72,11 @@ final class Applier implements AutoCloseable {
       TargetState state,
       Refusals refusals,
       @Nullable Occasion occasion,
-      Consumer<TargetState> onWrite) {
+      Consumer<Write.Progress> onWrite) {
     this.target = target;
     this.moreTargets = moreTargets;
     this.assignment = assignment;
-    this.progress = new Write.Progress(state, Tally.resuming(state), Set.of());
+    this.progress = new Write.Progress(state, Tally.resuming(state), Set.of(), Map.of());
     this.refusals = refusals;
     this.occasion = occasion;
     this.onWrite = onWrite;
@@ -145,7 +145,7 @@ final class Applier implements AutoCloseable {
     if (aside != null) {
       aside.close();
       aside = null;
-      progress = new Write.Progress(progress.target(), progress.tallies(), Set.of());
+      progress = new Write.Progress(progress.target(), progress.tallies(), Set.of(), Map.of());
     }
   }
 
@@ -155,7 +155,7 @@ final class Applier implements AutoCloseable {
       progress =
           new Write(outcome.transaction(), assignment, progress, checkpoint(), new Pending())
               .rejoin(outcome.published(), at);
-      onWrite.accept(progress.target());
+      onWrite.accept(progress);
     } catch (ViewRefusedException refusal) {
       refusals.add(refusal, Duration.ZERO);
     } finally {
@@ -263,6 +263,6 @@ final class Applier implements AutoCloseable {
     try (TargetTransaction transaction = target.begin(checkpoint(), next)) {
       progress = action.apply(new Write(transaction, assignment, progress, next, pending));
     }
-    onWrite.accept(progress.target());
+    onWrite.accept(progress);
   }
 }

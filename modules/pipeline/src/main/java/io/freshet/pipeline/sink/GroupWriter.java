@@ -8,7 +8,9 @@ import io.freshet.core.error.RetriableException;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.TargetState;
+import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewState;
+import io.freshet.core.target.Written;
 import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.frame.Message;
 import io.freshet.log.topic.FrameReader;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiPredicate;
@@ -62,6 +65,7 @@ public final class GroupWriter {
   private final Stage stage;
   private final Director director;
   private final Refusals refusals = new Refusals();
+  private final Map<ViewName, Written> rows = new ConcurrentHashMap<>();
   private @Nullable Future<?> refill;
   private long refillNanos;
   private volatile @Nullable TargetState state;
@@ -79,6 +83,11 @@ public final class GroupWriter {
   /** What the target held when it was last read or written; empty before that. */
   public Optional<TargetState> state() {
     return Optional.ofNullable(state);
+  }
+
+  /** What this writer has done to a view's table. */
+  public Written rows(ViewName view) {
+    return rows.getOrDefault(view, Written.NOTHING);
   }
 
   /** Has the next write try again the views whose tables refused their rows. */
@@ -255,7 +264,9 @@ public final class GroupWriter {
         cause);
   }
 
-  private void written(TargetState next) {
+  private void written(Write.Progress progress) {
+    progress.rows().forEach((view, more) -> rows.merge(view, more, Written::plus));
+    TargetState next = progress.target();
     TargetState before = requireNonNull(state);
     state = next;
     stage.succeeded();

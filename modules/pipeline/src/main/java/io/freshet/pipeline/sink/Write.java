@@ -36,8 +36,10 @@ final class Write {
    * What a writer knows between transactions.
    *
    * @param aside the ids of the generations that are left to an {@link Aside}
+   * @param rows what the transaction that led here did to each table
    */
-  record Progress(TargetState target, Map<Long, Tally> tallies, Set<Long> aside) {}
+  record Progress(
+      TargetState target, Map<Long, Tally> tallies, Set<Long> aside, Map<ViewName, Written> rows) {}
 
   private final TargetTransaction transaction;
   private final Assignment assignment;
@@ -50,6 +52,7 @@ final class Write {
   private final Map<Long, Tally> tallies;
   private final Map<ViewName, ViewRecord> recorded = new HashMap<>();
   private final Map<ViewName, ViewRecord> records = new LinkedHashMap<>();
+  private final Map<ViewName, Written> written = new HashMap<>();
 
   Write(
       TargetTransaction transaction,
@@ -159,6 +162,7 @@ final class Write {
     for (Aside.Published one : done) {
       Generation generation = one.generation();
       tallies.put(generation.id(), tallyOf(generation).applied(one.rows(), one.time()));
+      written.merge(generation.table().name(), one.rows(), Written::plus);
       published.add(generation.id());
       advance(generation, true, null, end, null);
       history.add(entry(generation, true, null, null));
@@ -341,6 +345,7 @@ final class Write {
     Tally tally = tallyOf(generation);
     long began = System.nanoTime();
     Written rows = write.get();
+    written.merge(generation.table().name(), rows, Written::plus);
     tallies.put(generation.id(), tally.applied(rows, Duration.ofNanos(System.nanoTime() - began)));
   }
 
@@ -362,6 +367,7 @@ final class Write {
             published,
             List.copyOf(records.values())),
         tallies,
-        aside);
+        aside,
+        written);
   }
 }

@@ -57,7 +57,12 @@ public final class Sinks implements AutoCloseable {
 
   /** The position of each group that follows every commit, in each target. */
   public LongStream followers(Definition definition) {
-    return reports().stream()
+    return followers(definition, reports());
+  }
+
+  /** The same, as some reports have it. */
+  public static LongStream followers(Definition definition, List<TargetReport> targets) {
+    return targets.stream()
         .flatMap(
             target ->
                 definition.groups().stream()

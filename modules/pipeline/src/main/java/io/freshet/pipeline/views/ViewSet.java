@@ -152,6 +152,16 @@ public final class ViewSet {
         .toList();
   }
 
+  /** A view's query as its file has it, or for a replica, as it was made. */
+  public String sqlOf(PlannedView view) {
+    return file.views().stream()
+        .filter(written -> written.name().equals(view.table().name()))
+        .map(ViewDefinition::query)
+        .map(tokens -> tokens.get(0).through(tokens.get(tokens.size() - 1)))
+        .findAny()
+        .orElse(view.query());
+  }
+
   public List<ViewTable> shapes() {
     return planned().stream().filter(view -> view.error() == null).map(PlannedView::table).toList();
   }
