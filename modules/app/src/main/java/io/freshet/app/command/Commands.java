@@ -1,5 +1,6 @@
 package io.freshet.app.command;
 
+import io.freshet.app.console.ConsoleLog;
 import io.freshet.app.console.Logging;
 import io.freshet.app.console.Shutdown;
 import io.freshet.app.console.Terminal;
@@ -43,14 +44,15 @@ public final class Commands {
 
   public int execute(String... arguments) {
     List<String> words = List.of(arguments);
+    ConsoleLog console = new ConsoleLog(terminal, words.contains(VERBOSE));
     try {
       ParseResult parsed = parse(arguments);
       if (!CommandLine.printHelpIfRequested(parsed)) {
-        run(parsed);
+        run(parsed, console);
       }
       return 0;
     } catch (FreshetException error) {
-      return report(error, words);
+      return report(error, words, console);
     } catch (InterruptedException | RuntimeException | StackOverflowError fault) {
       return report(
           new FreshetException(
@@ -58,7 +60,8 @@ public final class Commands {
               "Freshet met a fault of its own: " + fault,
               "Run it again with --verbose, and report the output as a bug.",
               fault),
-          words);
+          words,
+          console);
     }
   }
 
@@ -110,16 +113,20 @@ public final class Commands {
     }
   }
 
-  private void run(ParseResult parsed) throws InterruptedException {
+  private void run(ParseResult parsed, ConsoleLog console) throws InterruptedException {
     ParseResult given = parsed.subcommand();
     if (given == null) {
       parsed.commandSpec().commandLine().usage(terminal.err());
       throw new FreshetException(ErrorCode.BAD_USAGE, "no command is given", "Try `freshet demo`.");
     }
     try (Parts logs = new Parts()) {
-      logs.add(Logging.toConsole(terminal, given.hasMatchedOption(VERBOSE)));
+      logs.add(Logging.toConsole(console));
+      Settings settings = settings(given);
+      if (settings.logsJson()) {
+        console.useJson();
+      }
       ((Subcommand) given.commandSpec().userObject())
-          .run(new Invocation(settings(given), terminal, shutdown, given.hasMatchedOption(JSON)));
+          .run(new Invocation(settings, terminal, shutdown, given.hasMatchedOption(JSON)));
     }
   }
 
@@ -205,14 +212,18 @@ public final class Commands {
     return new FreshetException(ErrorCode.BAD_USAGE, message, fix);
   }
 
-  private int report(FreshetException error, List<String> words) {
+  private int report(FreshetException error, List<String> words, ConsoleLog console) {
     if (words.contains(JSON) && !(error instanceof ReportedFailure)) {
       // On one line, since it may follow the lines of a tail.
       terminal.out().println(Terminal.inertJson(Reports.error(error).toString()));
     }
-    terminal.err().println(Terminal.inert(describe(error)));
-    if (words.contains(VERBOSE)) {
-      error.printStackTrace(terminal.err());
+    if (console.isJson()) {
+      console.endInJson(error);
+    } else {
+      terminal.err().println(Terminal.inert(describe(error)));
+      if (words.contains(VERBOSE)) {
+        error.printStackTrace(terminal.err());
+      }
     }
     return error.code().exitStatus();
   }

@@ -99,7 +99,7 @@ final class RunCommand implements Subcommand {
       LOG.info("Starting, with the source {}.", settings.source());
       Running running = Running.start(settings, http, views, shutdown, parts);
       LOG.info(
-          "Keeping the views fresh in {}. The API is at {}:{}.",
+          "Keeping the views fresh in {}. The API is at {}:{}. So is the dashboard.",
           settings.targets().stream().map(String::valueOf).collect(Collectors.joining(" and ")),
           http.host(),
           running.port());

@@ -4,6 +4,7 @@ import io.freshet.app.console.Logging;
 import io.freshet.app.console.Shutdown;
 import io.freshet.app.http.ApiServer;
 import io.freshet.app.http.Identity;
+import io.freshet.app.metrics.Metrics;
 import io.freshet.app.settings.HttpAddress;
 import io.freshet.pipeline.Cancellation;
 import io.freshet.pipeline.DataDirectory;
@@ -13,6 +14,7 @@ import io.freshet.pipeline.PipelineSettings;
 import io.freshet.pipeline.roles.Lead;
 import io.freshet.pipeline.views.ViewsText;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 
 /** A pipeline with its data directory and its API. */
 record Running(Pipeline pipeline, int port) {
@@ -26,7 +28,9 @@ record Running(Pipeline pipeline, int port) {
       Parts parts) {
     DataDirectory directory = parts.add(DataDirectory.open(settings.dataDirectory()));
     parts.add(Logging.toFile(directory.logFile()));
-    ApiServer api = parts.add(new ApiServer(http, Identity.of(settings)));
+    LongAdder warnings = new LongAdder();
+    parts.add(Logging.countWarnings(warnings));
+    ApiServer api = parts.add(new ApiServer(http, Identity.of(settings), new Metrics(warnings)));
 
     Cancellation cancellation = new Cancellation();
     shutdown.onRequest(cancellation::cancel);

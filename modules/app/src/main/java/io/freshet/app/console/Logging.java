@@ -8,7 +8,6 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.Appender;
 import ch.qos.logback.core.AppenderBase;
 import ch.qos.logback.core.rolling.FixedWindowRollingPolicy;
@@ -17,16 +16,13 @@ import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import ch.qos.logback.core.util.FileSize;
 import java.nio.file.Path;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.logging.LogManager;
 import org.slf4j.LoggerFactory;
 
 /** The console shows Freshet's own few lines. The libraries' warnings go to a file. */
 public final class Logging extends ContextAwareBase implements Configurator {
-  private static final String OURS = "io.freshet";
-  private static final DateTimeFormatter TIME =
-      DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneId.systemDefault());
+  static final String OURS = "io.freshet";
 
   /** Logback calls this, and stays silent until a command says where to write. */
   @Override
@@ -41,31 +37,29 @@ public final class Logging extends ContextAwareBase implements Configurator {
   }
 
   /**
-   * Writes to standard error, until closed. If verbose, that includes the libraries' warnings and
-   * stack traces.
+   * Until closed, gives the console Freshet's lines and, if it is verbose, the libraries' warnings.
    */
-  public static AutoCloseable toConsole(Terminal terminal, boolean verbose) {
-    AppenderBase<ILoggingEvent> console =
+  public static AutoCloseable toConsole(ConsoleLog console) {
+    console.setContext(loggers());
+    console.start();
+    loggers().getLogger(OURS).setLevel(console.isVerbose() ? Level.DEBUG : Level.INFO);
+    return attach(console.isVerbose() ? Logger.ROOT_LOGGER_NAME : OURS, console);
+  }
+
+  /** Until closed, counts Freshet's own warnings. */
+  public static AutoCloseable countWarnings(LongAdder count) {
+    AppenderBase<ILoggingEvent> counter =
         new AppenderBase<>() {
           @Override
           protected void append(ILoggingEvent event) {
-            String text =
-                TIME.format(event.getInstant())
-                    + (event.getLevel().isGreaterOrEqual(Level.WARN) ? " warning: " : " ")
-                    + event.getFormattedMessage();
-            if (verbose && event.getThrowableProxy() != null) {
-              text += "\n" + ThrowableProxyUtil.asString(event.getThrowableProxy());
+            if (event.getLevel().isGreaterOrEqual(Level.WARN)) {
+              count.increment();
             }
-            terminal
-                .err()
-                .println(
-                    (terminal.interactive() ? Terminal.CLEAR_LINE : "") + Terminal.inert(text));
           }
         };
-    console.setContext(loggers());
-    console.start();
-    loggers().getLogger(OURS).setLevel(verbose ? Level.DEBUG : Level.INFO);
-    return attach(verbose ? Logger.ROOT_LOGGER_NAME : OURS, console);
+    counter.setContext(loggers());
+    counter.start();
+    return attach(OURS, counter);
   }
 
   /** Until closed, also writes everything to a file, of which two of 10 MB are kept. */

@@ -4,9 +4,13 @@ import io.freshet.pipeline.status.Status;
 import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Shows how far a load has come: in place on a terminal, else as a line now and then. */
 public final class ProgressBar {
+  private static final Logger LOG = LoggerFactory.getLogger(ProgressBar.class);
+
   /** Leaves room in 80 columns for billions of rows: a line that wraps cannot be drawn over. */
   private static final int WIDTH = 20;
 
@@ -30,7 +34,7 @@ public final class ProgressBar {
       terminal.err().flush();
       drawn = load != null;
     } else if (load != null && System.nanoTime() - lastLineNanos >= LINE_INTERVAL.toNanos()) {
-      terminal.err().println(render(load.rows(), load.expectedRows()));
+      LOG.info("{}", render(load.rows(), load.expectedRows()));
       lastLineNanos = System.nanoTime();
     }
   }

@@ -35,12 +35,13 @@ public final class Board {
 
             %s
             Orders are written to one database, and Freshet keeps these views in another.
+              Watch the dashboard:  http://%s/
               Write to the source:  psql %s
               Read the views:       psql %s
               Ask the pipeline:     ./freshet status --http %s
 
             """,
-            shop.viewsText(), shop.url(Shop.SOURCE), shop.url(Shop.TARGET), http);
+            shop.viewsText(), http, shop.url(Shop.SOURCE), shop.url(Shop.TARGET), http);
   }
 
   public void draw(Status status, long transactions) {

@@ -186,6 +186,7 @@ public final class Shop implements AutoCloseable {
           .setPGStartupWait(Duration.ofMinutes(1))
           .setLocaleConfig("locale", "C")
           .setServerConfig("wal_level", "logical")
+          .setServerConfig("max_slot_wal_keep_size", "1GB")
           .setServerConfig("synchronous_commit", "on")
           .setServerConfig("unix_socket_directories", "")
           .start();

@@ -2,6 +2,7 @@ package io.freshet.app.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.freshet.app.metrics.Metrics;
 import io.freshet.app.settings.HttpAddress;
 import io.freshet.core.call.Replies;
 import io.freshet.core.connector.Connector;
@@ -14,24 +15,51 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import io.javalin.http.Header;
+import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
+import java.util.regex.Pattern;
 
-/** Serves the API. It listens before the pipeline starts, and a call waits for that. */
+/**
+ * Serves the API, the dashboard, the metrics and the probes. It listens before the pipeline starts,
+ * and a call waits for that.
+ */
 public final class ApiServer implements AutoCloseable {
+  /**
+   * The page may load only its own files, may not be framed, and cannot turn a string into markup.
+   */
+  private static final String POLICY =
+      String.join(
+          "; ",
+          "default-src 'none'",
+          "script-src 'self'",
+          "style-src 'self'",
+          "img-src 'self'",
+          "connect-src 'self'",
+          "base-uri 'none'",
+          "form-action 'none'",
+          "frame-ancestors 'none'",
+          "require-trusted-types-for 'script'",
+          "trusted-types 'none'");
+
+  /** The paths that need no token. Any other does, even one that has no route. */
+  private static final Pattern OPEN = Pattern.compile("/|/assets/[\\w.-]+|/healthz|/readyz");
+
   private interface Speech {
     void sendTo(Replies replies) throws InterruptedException;
   }
 
   private final Calls calls;
   private final Dispatcher dispatcher;
+  private final Metrics metrics;
   private final Javalin server;
 
-  public ApiServer(HttpAddress address, Identity identity) {
+  public ApiServer(HttpAddress address, Identity identity, Metrics metrics) {
+    this.metrics = metrics;
     Gate gate = new Gate(address);
     calls = new Calls(() -> Connector.serving(new DatabaseUrl(identity.source())).dialect());
     dispatcher = new Dispatcher(calls);
@@ -87,7 +115,30 @@ public final class ApiServer implements AutoCloseable {
   }
 
   private void route(RoutesConfig routes, Gate gate, Identity identity) {
-    routes.before("/api/*", gate::admit);
+    routes.before(
+        request -> {
+          request
+              .header(Header.CONTENT_SECURITY_POLICY, POLICY)
+              .header(Header.X_CONTENT_TYPE_OPTIONS, "nosniff")
+              .header(Header.REFERRER_POLICY, "same-origin")
+              .header(Header.CACHE_CONTROL, "no-store");
+          if (OPEN.matcher(request.path()).matches()) {
+            gate.admitVisitor(request);
+          } else {
+            gate.admit(request);
+          }
+        });
+    routes.get("/", request -> Resources.serve("index.html", request));
+    routes.get("/assets/{file}", request -> Resources.serve(request.pathParam("file"), request));
+    routes.get("/healthz", request -> request.result("ok\n"));
+    routes.get("/readyz", this::tellReadiness);
+    routes.get(
+        "/metrics",
+        request ->
+            request
+                .contentType(Metrics.CONTENT_TYPE)
+                .result(metrics.scrape(dispatcher.running().orElse(null)).getBytes(UTF_8)));
+    routes.get("/api/openapi.json", request -> reply(request, Resources.description()));
     routes.get(
         "/api/pipeline",
         request ->
@@ -97,7 +148,17 @@ public final class ApiServer implements AutoCloseable {
     Calls.CHANGING.forEach(
         route -> routes.post("/api/" + route, request -> dispatch(route, request)));
     routes.exception(
+        HttpResponseException.class, (unserved, request) -> refuseRoute(request, unserved));
+    routes.exception(
         Exception.class, (fault, request) -> refuse(request, dispatcher.explain(fault)));
+  }
+
+  private void tellReadiness(Context request) {
+    if (dispatcher.running().isPresent()) {
+      request.result("ready\n");
+    } else {
+      request.status(HttpStatus.SERVICE_UNAVAILABLE).result("starting or stopping\n");
+    }
   }
 
   private void dispatch(String route, Context request) throws IOException, InterruptedException {
@@ -144,6 +205,16 @@ public final class ApiServer implements AutoCloseable {
     } finally {
       lines.end();
     }
+  }
+
+  private static void refuseRoute(Context request, HttpResponseException unserved) {
+    refuse(
+        request,
+        new FreshetException(
+            ErrorCode.BAD_USAGE,
+            "there is no route " + request.method() + " " + request.path(),
+            "See /api/openapi.json for the routes and their methods."));
+    request.status(unserved.getStatus());
   }
 
   private static void refuse(Context request, FreshetException error) {

@@ -3,6 +3,7 @@ package io.freshet.app.http;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -53,11 +54,24 @@ final class Arguments {
   }
 
   Optional<Duration> millis(String name) {
-    Optional<String> millis = optional(name);
-    if (millis.isPresent() && !millis.get().matches("\\d{1,12}")) {
-      throw wrong(name + " is not a number", "Give whole milliseconds.");
+    return number(name, 12, "Give whole milliseconds.").map(Duration::ofMillis);
+  }
+
+  Optional<Long> count(String name) {
+    return number(name, 12, "Give a whole number.");
+  }
+
+  private Optional<Long> number(String name, int mostDigits, String fix) {
+    Optional<String> digits = optional(name);
+    if (digits.isPresent() && !digits.get().matches("\\d{1," + mostDigits + "}")) {
+      throw wrong(name + " is not a number", fix);
     }
-    return millis.map(Long::parseLong).map(Duration::ofMillis);
+    return digits.map(Long::parseLong);
+  }
+
+  /** A time that is given in milliseconds since 1970. */
+  Optional<Instant> time(String name) {
+    return number(name, 15, "Give milliseconds since 1970.").map(Instant::ofEpochMilli);
   }
 
   private static FreshetException wrong(String problem, String fix) {

@@ -10,6 +10,7 @@ import io.freshet.pipeline.roles.Lead;
 import io.freshet.pipeline.tail.Tail;
 import io.freshet.pipeline.views.ViewsText;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -17,7 +18,7 @@ import java.util.function.Supplier;
 
 /** What the routes do, in the process that has the capture role. */
 final class Calls {
-  static final List<String> READING = List.of("status", "tail");
+  static final List<String> READING = List.of("status", "overview", "view", "tail");
   static final List<String> CHANGING =
       List.of("wait", "refresh", "rebuild", "apply", "drop", "verify", "purge");
 
@@ -55,6 +56,8 @@ final class Calls {
   Work prepare(Call call) {
     return switch (call.route()) {
       case "status" -> status(call);
+      case "overview" -> overview(call);
+      case "view" -> view(call);
       case "wait" -> await(call);
       case "refresh" -> refresh(call);
       case "rebuild" -> rebuild(call);
@@ -80,6 +83,17 @@ final class Calls {
                 Reports.status(lead.monitor().status(), lead.logs().inquire().orElse(null))
                     .put("tails", MAX_TAILS - tails.availablePermits())
                     .toString()));
+  }
+
+  private static Work overview(Call call) {
+    Instant after = new Arguments(call, "after_ms").time("after_ms").orElse(Instant.EPOCH);
+    return glance(
+        lead -> Overviews.overview(lead.observer().figures(), lead.observer().trends(after)));
+  }
+
+  private static Work view(Call call) {
+    String view = new Arguments(call, "view").one("view");
+    return glance(lead -> Overviews.description(lead.observer().describe(view)));
   }
 
   private static Work await(Call call) {
@@ -142,7 +156,9 @@ final class Calls {
 
   /** Sends a view's columns and then its deltas, for as long as the caller stays. */
   private Work tail(Call call) {
-    String view = new Arguments(call, "view").one("view");
+    Arguments arguments = new Arguments(call, "view", "per_second");
+    String view = arguments.one("view");
+    long perSecond = arguments.count("per_second").orElse(Long.MAX_VALUE);
     return new Work(
         Optional.empty(),
         (lead, waited, replies) -> {
@@ -155,14 +171,29 @@ final class Calls {
           try (Tail tail = lead.tail(view)) {
             List<String> columns = tail.columns().stream().map(Column::name).toList();
             replies.send(Reports.tailed(view, columns).toString());
+            Quota quota = new Quota(perSecond);
             while (replies.isOpen()) {
               replies.flush();
-              tail.poll(delta -> replies.send(Reports.delta(columns, delta).toString()));
+              tail.poll(
+                  delta -> {
+                    if (quota.admits()) {
+                      replies.send(Reports.delta(columns, delta).toString());
+                    }
+                  });
+              long skipped = quota.renew();
+              if (skipped > 0) {
+                replies.send(Reports.skipped(skipped).toString());
+              }
             }
           } finally {
             tails.release();
           }
         });
+  }
+
+  /** For a caller that will soon ask again, and would rather hear that the pipeline is starting. */
+  private static Work glance(Report report) {
+    return new Work(Optional.of(Duration.ZERO), reporting(report).action());
   }
 
   private static Work reporting(Report report) {

@@ -44,6 +44,11 @@ final class Dispatcher {
     stopping = true;
   }
 
+  /** Empty while the pipeline starts or stops. */
+  Optional<Pipeline> running() {
+    return stopping ? Optional.empty() : Optional.ofNullable(pipeline);
+  }
+
   /** Waits for the pipeline to start, and for some process to have the role. */
   void run(Call call, Calls.Work work, Replies replies) throws InterruptedException {
     long began = System.nanoTime();

@@ -10,8 +10,10 @@ import io.javalin.http.Header;
 import java.security.MessageDigest;
 import java.util.Objects;
 
-/** Decides who may call the API. */
+/** Decides who may call the server. */
 final class Gate {
+  private static final String FETCH_SITE = "Sec-Fetch-Site";
+
   private final HttpAddress address;
 
   Gate(HttpAddress address) {
@@ -22,6 +24,15 @@ final class Gate {
           "Set FRESHET_HTTP_TOKEN, here and for the commands that call this pipeline.");
     }
     this.address = address;
+  }
+
+  /**
+   * For what tells nothing of the pipeline, and so needs no token: the page's files and the probes.
+   */
+  void admitVisitor(Context request) {
+    if (address.token() == null && isForeign(request)) {
+      throw foreign();
+    }
   }
 
   void admit(Context request) {
@@ -36,15 +47,25 @@ final class Gate {
       }
       return;
     }
-    // A web page can make a browser call loopback, but not hide the names that it used.
+    // A page's GET may have no Origin, and could still take up the tails.
+    String site = Objects.requireNonNullElse(request.header(FETCH_SITE), "none");
+    if (isForeign(request) || !(site.equals("none") || site.equals("same-origin"))) {
+      throw foreign();
+    }
+  }
+
+  /** A web page can make a browser call loopback, but not hide the names that it used. */
+  private static boolean isForeign(Context request) {
     String host = Objects.requireNonNullElse(request.host(), "");
     String origin = request.header(Header.ORIGIN);
-    if (!HttpAddress.isLoopback(host.replaceFirst(":\\d+$", ""))
-        || (origin != null && !origin.equals("http://" + host))) {
-      throw new FreshetException(
-          ErrorCode.LOGIN_REFUSED,
-          "the request names a foreign Host or Origin",
-          "Call the API at " + address + ", or give the pipeline a token.");
-    }
+    return !HttpAddress.isLoopback(host.replaceFirst(":\\d+$", ""))
+        || (origin != null && !origin.equals("http://" + host));
+  }
+
+  private FreshetException foreign() {
+    return new FreshetException(
+        ErrorCode.LOGIN_REFUSED,
+        "the request names a foreign Host or Origin",
+        "Call the API at " + address + ", or give the pipeline a token.");
   }
 }

@@ -58,6 +58,12 @@ public final class Reports {
 
   /** The logs are null if Kafka has not told of them in time. */
   static ObjectNode status(Status status, @Nullable List<LogStatus> logs) {
+    ObjectNode report = standing(status);
+    return logs == null ? report.putNull("logs") : report.setAll(logs(logs));
+  }
+
+  /** The part of {@link #status} that needs no answer from Kafka. */
+  static ObjectNode standing(Status status) {
     ObjectNode report = views(status.views());
     Status.Load load = status.load();
     if (load == null) {
@@ -70,7 +76,7 @@ public final class Reports {
         "source", Optional.ofNullable(status.retention()).map(Reports::retention).orElse(null));
     report.setAll(list("targets", status.targets(), Reports::target));
     report.setAll(list("processes", status.processes(), Reports::process));
-    return logs == null ? report.putNull("logs") : report.setAll(logs(logs));
+    return report;
   }
 
   static ObjectNode views(List<Status.View> views) {
@@ -128,6 +134,10 @@ public final class Reports {
         .put("committed_at", delta.committedAt().toString());
   }
 
+  static ObjectNode skipped(long deltas) {
+    return object().put("skipped", deltas);
+  }
+
   public static ObjectNode findings(List<Finding> findings) {
     return list("checks", findings, Reports::finding);
   }
@@ -138,7 +148,7 @@ public final class Reports {
     return report.setAll(list("faults", result.faults(), Reports::fault));
   }
 
-  private static ObjectNode view(Status.View view) {
+  static ObjectNode view(Status.View view) {
     Group group = view.group();
     return object()
         .put("view", view.name().toString())
@@ -251,13 +261,13 @@ public final class Reports {
         .put("fix", error.fix());
   }
 
-  private static <T> ObjectNode list(String name, List<T> items, Function<T, ObjectNode> entry) {
+  static <T> ObjectNode list(String name, List<T> items, Function<T, ObjectNode> entry) {
     ObjectNode report = object();
     report.putArray(name).addAll(items.stream().map(entry).toList());
     return report;
   }
 
-  private static ObjectNode object() {
+  static ObjectNode object() {
     return JsonNodeFactory.instance.objectNode();
   }
 }

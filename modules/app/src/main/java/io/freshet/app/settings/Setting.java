@@ -40,11 +40,15 @@ public enum Setting {
   REFRESH_TIMEOUT("TIME", "1h", "How long one query of a complete refresh may run."),
   MAX_LOG_SIZE(
       "SIZE", "10GiB", "How much a log may grow while a reader stands still, before it is let go."),
-  HTTP("HOST:PORT", "127.0.0.1:7710", "The address of the pipeline's API."),
+  HTTP("HOST:PORT", "127.0.0.1:7710", "The address of the dashboard, the API and the metrics."),
   HTTP_TOKEN(
       "TOKEN",
       null,
-      "What callers of the API must present. Required unless --http is on loopback.");
+      "What callers of the API must present. Required unless --http is on loopback."),
+  LOG_FORMAT(
+      "FORMAT",
+      "text",
+      "How the log is written to standard error: text, or json for one object a line.");
 
   private final @Nullable String label;
   private final @Nullable String fallback;

@@ -175,6 +175,15 @@ public final class Settings {
         address.group(1), Integer.parseInt(address.group(2)), token == null ? null : token.value());
   }
 
+  public boolean logsJson() {
+    Given given = require(Setting.LOG_FORMAT);
+    return switch (given.value().toLowerCase(Locale.ROOT)) {
+      case "text" -> false;
+      case "json" -> true;
+      default -> throw given.wrong("is neither text nor json", "Give one of these.");
+    };
+  }
+
   /** Whether the user gave the setting in any way. */
   public boolean isGiven(Setting setting) {
     return find(setting) != null;

@@ -5,15 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.freshet.app.Manual;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.freshet.app.Outcome;
+import io.freshet.app.metrics.Metrics;
 import io.freshet.app.settings.HttpAddress;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GateTest {
   private static final String WAIT = "POST /api/wait?timeout_ms=0";
   private static final Identity IDENTITY = new Identity("freshet", "postgresql:shop");
+  private static final Metrics METRICS = new Metrics(new LongAdder());
   private static final int ADMITTED = 503;
   private static final int REFUSED = 403;
 
@@ -39,7 +42,8 @@ class GateTest {
 
   @Test
   void withoutATokenOnlyLoopbackNamesAreAdmitted() throws IOException {
-    try (ApiServer server = new ApiServer(new HttpAddress("127.0.0.1", 0, null), IDENTITY)) {
+    try (ApiServer server =
+        new ApiServer(new HttpAddress("127.0.0.1", 0, null), IDENTITY, METRICS)) {
       String own = "localhost:" + server.port();
       assertThat(status(server, WAIT, "Host: " + own)).isEqualTo(ADMITTED);
       assertThat(status(server, WAIT, "Host: " + own, "Origin: http://" + own)).isEqualTo(ADMITTED);
@@ -48,18 +52,32 @@ class GateTest {
       assertThat(status(server, WAIT, "Host: " + own, "Origin: http://example.com"))
           .isEqualTo(REFUSED);
       assertThat(status(server, WAIT, "Host: " + own, "Origin: null")).isEqualTo(REFUSED);
+      assertThat(status(server, WAIT, "Host: " + own, "Sec-Fetch-Site: cross-site"))
+          .isEqualTo(REFUSED);
+      assertThat(status(server, "GET /", "Host: " + own, "Sec-Fetch-Site: cross-site"))
+          .isEqualTo(200);
+      for (String route : server.routes()) {
+        assertThat(status(server, route.replace("{file}", "main.js"), "Host: example.com"))
+            .as(route)
+            .isEqualTo(REFUSED);
+      }
       assertThat(status(server, WAIT + "x", "Host: " + own)).isEqualTo(400);
     }
   }
 
   @Test
-  void withATokenEveryRouteNeedsIt() throws IOException {
-    try (ApiServer server = new ApiServer(new HttpAddress("127.0.0.1", 0, "key"), IDENTITY)) {
-      assertThat(Manual.table("API").stream().map(row -> row.get(0)))
-          .containsExactlyInAnyOrderElementsOf(server.routes());
-      for (List<String> route : Manual.table("API")) {
-        assertThat(status(server, route.get(0), "Host: localhost")).isEqualTo(REFUSED);
+  void withATokenEveryRouteNeedsItButThePageAndTheProbes() throws IOException {
+    try (ApiServer server =
+        new ApiServer(new HttpAddress("127.0.0.1", 0, "key"), IDENTITY, METRICS)) {
+      Map<String, JsonNode> operations = OpenApi.operations();
+      for (String route : server.routes()) {
+        boolean open = operations.get(route).has("security");
+        assertThat(status(server, route.replace("{file}", "main.js"), "Host: example.com"))
+            .as(route)
+            .isEqualTo(!open ? REFUSED : route.equals("GET /readyz") ? 503 : 200);
       }
+      assertThat(status(server, "GET /metrics/", "Host: localhost")).isEqualTo(REFUSED);
+      assertThat(status(server, "GET /assets/absent.js", "Host: localhost")).isEqualTo(404);
       assertThat(status(server, WAIT, "Host: example.com", "Authorization: Bearer key"))
           .isEqualTo(ADMITTED);
 
