@@ -33,6 +33,8 @@
     <module>modules/app</module>
     <module>modules/bench</module>
     <module>modules/chaos</module>
+    <module>modules/fuzz</module>
+    <module>modules/packaging</module>
   </modules>
 
   <properties>
@@ -482,6 +484,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -75,6 +76,9 @@ public final class Commands {
             "Exit status: 0 done; 1 a check or the pipeline failed; 2 a wrong call, file or query.",
             "Each command has its own --help.");
     root.addOption(help());
+    root.version("freshet " + version());
+    root.addOption(
+        OptionSpec.builder("--version").versionHelp(true).description("Show the version.").build());
     for (Subcommand command :
         List.of(
             new DemoCommand(),
@@ -91,7 +95,8 @@ public final class Commands {
             new ApplyCommand(),
             new DropCommand(),
             new PurgeCommand(),
-            new DestroyCommand())) {
+            new DestroyCommand(),
+            new CompletionCommand())) {
       root.addSubcommand(null, specOf(command));
     }
     return root;
@@ -184,6 +189,12 @@ public final class Commands {
           "a file is expected; a URL goes after --source or --target");
     }
     return Path.of(argument);
+  }
+
+  /** Only a jar has one. */
+  private static String version() {
+    return Objects.requireNonNullElse(
+        Commands.class.getPackage().getImplementationVersion(), "(not packaged)");
   }
 
   private static OptionSpec help() {

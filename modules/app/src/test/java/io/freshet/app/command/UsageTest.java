@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.freshet.app.Outcome;
 import io.freshet.core.error.ErrorCode;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -25,6 +28,19 @@ class UsageTest {
     assertThat(help.out()).startsWith("Usage: freshet " + command).contains("--verbose");
     assertThat(help.out().lines()).allMatch(line -> line.length() <= 80);
     assertThat(help.err()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"freshet ver, verify", "freshet run --prep, --prepare-source"})
+  void bashCompletesCommandsAndFlags(String typed, String completed, @TempDir Path folder)
+      throws Exception {
+    Path script =
+        Files.writeString(
+            folder.resolve("freshet.bash"), Outcome.of("completion").succeeded().out());
+    String tab =
+        "source \"$0\"; COMP_LINE=$1 COMP_WORDS=($1); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _complete_freshet; echo ${COMPREPLY[@]}";
+    Process bash = new ProcessBuilder("bash", "-c", tab, script.toString(), typed).start();
+    assertThat(bash.inputReader().lines()).containsExactly(completed);
   }
 
   @Test
