@@ -11,10 +11,13 @@ import java.util.regex.Pattern;
 /** Times and sizes, as flags and reports spell them. */
 public final class Amounts {
   private static final String NUMBER = "(\\d{1,6}(?:\\.\\d{1,3})?) ?";
-  private static final Pattern TIME = Pattern.compile(NUMBER + "(ms|s|m|min|h|)");
+  private static final Pattern TIME =
+      Pattern.compile(
+          NUMBER + "(?:(ms)|(m|mins?|minutes?)|(h|hours?)|s|secs?|seconds?|)",
+          Pattern.CASE_INSENSITIVE);
   private static final List<String> SIZE_UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB");
   private static final Pattern SIZE =
-      Pattern.compile(NUMBER + "(" + String.join("|", SIZE_UNITS) + ")");
+      Pattern.compile(NUMBER + "(" + String.join("|", SIZE_UNITS) + ")", Pattern.CASE_INSENSITIVE);
 
   private Amounts() {}
 
@@ -24,22 +27,26 @@ public final class Amounts {
     if (!parts.matches()) {
       return Optional.empty();
     }
-    Duration unit =
-        switch (parts.group(2)) {
-          case "ms" -> Duration.ofMillis(1);
-          case "m", "min" -> Duration.ofMinutes(1);
-          case "h" -> Duration.ofHours(1);
-          default -> Duration.ofSeconds(1);
-        };
+    Duration unit = Duration.ofSeconds(1);
+    if (parts.group(2) != null) {
+      unit = Duration.ofMillis(1);
+    } else if (parts.group(3) != null) {
+      unit = Duration.ofMinutes(1);
+    } else if (parts.group(4) != null) {
+      unit = Duration.ofHours(1);
+    }
     return Optional.of(Duration.ofMillis(times(parts.group(1), unit.toMillis())));
   }
 
   /** Such as 512MiB or 10GiB. */
   static Optional<Long> bytes(String text) {
     Matcher parts = SIZE.matcher(text);
-    return parts.matches()
-        ? Optional.of(times(parts.group(1), 1L << (10 * SIZE_UNITS.indexOf(parts.group(2)))))
-        : Optional.empty();
+    for (int unit = 0; unit < SIZE_UNITS.size() && parts.matches(); unit++) {
+      if (SIZE_UNITS.get(unit).equalsIgnoreCase(parts.group(2))) {
+        return Optional.of(times(parts.group(1), 1L << (10 * unit)));
+      }
+    }
+    return Optional.empty();
   }
 
   public static String spellBytes(long bytes) {

@@ -10,6 +10,7 @@ import io.freshet.pipeline.KafkaSettings;
 import io.freshet.pipeline.PipelineSettings;
 import io.freshet.pipeline.peers.Role;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -28,7 +29,8 @@ import org.slf4j.LoggerFactory;
 public final class Settings {
   private static final Logger LOG = LoggerFactory.getLogger(Settings.class);
 
-  private static final Path DEFAULT_FILE = Path.of("freshet.yaml");
+  private static final List<Path> USUAL_FILES =
+      List.of(Path.of("freshet.yaml"), Path.of("freshet.yml"));
   private static final int MAX_PARTITIONS = 64;
   private static final int MAX_REFRESHES = 64;
   private static final int MAX_TARGETS = 16;
@@ -53,8 +55,12 @@ public final class Settings {
       Map<Setting, List<String>> flags, Map<String, String> environment, @Nullable Path config) {
     this.flags = flags;
     this.environment = environment;
-    this.file = new SettingsFile(config == null ? DEFAULT_FILE : config, environment);
-    if (config != null || Files.exists(DEFAULT_FILE)) {
+    Path path =
+        config != null
+            ? config
+            : USUAL_FILES.stream().filter(Files::exists).findFirst().orElse(null);
+    this.file = new SettingsFile(path == null ? USUAL_FILES.get(0) : path, environment);
+    if (path != null) {
       file.read();
     }
   }
@@ -202,13 +208,19 @@ public final class Settings {
   public Path dataDirectory() {
     Given given = require(Setting.DATA_DIR);
     String path = given.value();
-    if (path.isBlank() || path.contains("\0")) {
-      throw given.wrong("is not a path", "Give a directory, such as freshet-data.");
+    try {
+      if (!path.isBlank()) {
+        // No shell has expanded it in a file, or after an equals sign.
+        return path.startsWith("~/")
+            ? Path.of(System.getProperty("user.home"), path.substring(2))
+            : Path.of(path);
+      }
+    } catch (InvalidPathException e) {
+      throw given.wrong(
+          "has a character that no path can have here",
+          "Give another directory, or use a UTF-8 locale.");
     }
-    // No shell has expanded it in a file, or after an equals sign.
-    return path.startsWith("~/")
-        ? Path.of(System.getProperty("user.home"), path.substring(2))
-        : Path.of(path);
+    throw given.wrong("is not a path", "Give a directory, such as freshet-data.");
   }
 
   public List<DatabaseUrl> targets() {
@@ -307,8 +319,9 @@ public final class Settings {
     if (values != null) {
       return values.stream().map(value -> new Given(value, setting.flag())).toList();
     }
-    String variable = environment.get(setting.variable());
-    return variable == null || variable.isEmpty()
+    // A secret that was saved by an editor, or a file of variables from Windows, has a line's end.
+    String variable = environment.getOrDefault(setting.variable(), "").strip();
+    return variable.isEmpty()
         ? file.get(setting)
         : List.of(new Given(variable, setting.variable()));
   }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -48,6 +49,13 @@ final class SettingsFile {
   private static final String TOPICS = "topics";
   private static final String KAFKA_ADDRESS = "bootstrap.servers";
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
+
+  /**
+   * A shell's {@code ${NAME:-default}}. Kafka's own {@code ${provider:path:key}} is let through.
+   */
+  private static final Pattern FALLBACK = Pattern.compile("\\$\\{\\w++:?[-=?]");
+
+  private static final int LONGEST_KEY = 60;
 
   private final Path path;
   private final Map<String, String> environment;
@@ -113,25 +121,33 @@ final class SettingsFile {
 
   private void readKafka(MappingNode properties) {
     for (NodeTuple entry : properties.getValue()) {
-      String key = text(entry.getKeyNode());
-      if (key.equals(KAFKA_ADDRESS)) {
-        values.put(Setting.KAFKA, List.of(entry.getValueNode()));
-      } else {
-        kafkaProperties.put(key, entry.getValueNode());
-      }
+      put(kafkaProperties, entry);
+    }
+    Node address = kafkaProperties.remove(KAFKA_ADDRESS);
+    if (address != null) {
+      values.put(Setting.KAFKA, List.of(address));
+    }
+  }
+
+  /** Kafka's names are all in lower case, and it would ignore one that is not. */
+  private void put(Map<String, Node> properties, NodeTuple entry) {
+    String key = text(entry.getKeyNode()).toLowerCase(Locale.ROOT);
+    if (properties.put(key, entry.getValueNode()) != null) {
+      throw wrong(entry.getKeyNode(), word(key) + " is set twice", "Keep one of the two.");
     }
   }
 
   private void readTopics(Node value) {
+    if (value.getTag().equals(Tag.NULL)) {
+      return;
+    }
     if (!(value instanceof MappingNode properties)) {
       throw wrong(
           value,
           "topics is not a list of properties",
           "Indent one a line, as in `segment.bytes: 134217728`.");
     }
-    properties
-        .getValue()
-        .forEach(entry -> topicProperties.put(text(entry.getKeyNode()), entry.getValueNode()));
+    properties.getValue().forEach(entry -> put(topicProperties, entry));
   }
 
   private Map<String, String> expand(Map<String, Node> properties) {
@@ -146,22 +162,30 @@ final class SettingsFile {
     LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
     String nearest =
         Stream.concat(Stream.of(Setting.values()).map(Setting::key), Stream.of(TOPICS))
-            .min(Comparator.comparing(known -> distance.apply(known, key)))
+            .min(Comparator.comparing(known -> distance.apply(known, word(key))))
             .orElseThrow();
     if (!nearest.equals(key)) {
-      // A line that lacks the blank after its colon is all one key, perhaps with a password in it.
-      String word = written.replaceFirst("(?s)[^\\w.-].*", "...");
-      throw wrong(keyNode, "there is no setting " + word, "Did you mean " + nearest + "?");
+      throw wrong(keyNode, "there is no setting " + word(written), "Did you mean " + nearest + "?");
     }
     return nearest;
+  }
+
+  /** A line that lacks the blank after its colon is all one key, perhaps with a password in it. */
+  private static String word(String key) {
+    String word = key.replaceFirst("(?s)[^\\w.-].*", "...");
+    return word.length() > LONGEST_KEY ? word.substring(0, LONGEST_KEY) + "..." : word;
   }
 
   private String text(Node node) {
     if (!(node instanceof ScalarNode scalar)) {
       throw wrong(node, "one value is expected here, not several", "Write it as `key: value`.");
     }
+    if (FALLBACK.matcher(scalar.getValue()).find()) {
+      throw wrong(
+          node, "a variable cannot have a default here", "Write ${NAME}, and set the variable.");
+    }
     return VARIABLE
-        .matcher(scalar.getValue())
+        .matcher(scalar.getValue().strip())
         .replaceAll(
             variable -> {
               String value = environment.get(variable.group(1));
@@ -171,7 +195,7 @@ final class SettingsFile {
                     "the environment variable " + variable.group(1) + " is not set",
                     "Set it, or write the value in the file.");
               }
-              return Matcher.quoteReplacement(value);
+              return Matcher.quoteReplacement(value.replaceFirst("\\R\\z", ""));
             });
   }
 
@@ -185,6 +209,11 @@ final class SettingsFile {
     } catch (NoSuchFileException e) {
       throw new FreshetException(
           ErrorCode.BAD_SETTING, path + " does not exist", "Correct --config.");
+    } catch (AccessDeniedException e) {
+      throw new FreshetException(
+          ErrorCode.BAD_SETTING,
+          "cannot read " + path + ": permission denied",
+          "Let this user read it.");
     } catch (MarkedYAMLException e) {
       // The parser's own message quotes the line, which may hold a password.
       throw unreadable(path + ":" + (e.getProblemMark().getLine() + 1), "is not valid YAML");
@@ -205,7 +234,7 @@ final class SettingsFile {
     return new FreshetException(
         ErrorCode.BAD_SETTING,
         place + " " + problem,
-        "Write one `key: value` a line, with plain blanks and not tabs or no-break spaces, and quote a value that holds ': ' or ' #'.");
+        "Write one `key: value` a line, with plain blanks and not tabs or no-break spaces, and quote a value that starts with * or holds ': ' or ' #'.");
   }
 
   private FreshetException wrong(Node node, String problem, String fix) {

@@ -129,6 +129,21 @@ class SettingsTest {
   }
 
   @Test
+  void caseAndLineEndsThatComeWithAValueDoNotChangeIt() throws IOException {
+    environment.putAll(Map.of("FRESHET_NAME", "shop\r", "TOKEN", "abc\n"));
+    Settings settings =
+        read(
+            "http_token: ${TOKEN}\nmemory: 1 gib\nrefresh_timeout: 2 Minutes\ntopics:\ntarget: >\n  a\nkafka:\n  Bootstrap.Servers: k:1\n  ACKS: all");
+    assertThat(settings.name()).isEqualTo("shop");
+    assertThat(settings.http().token()).isEqualTo("abc");
+    assertThat(settings.bounds())
+        .isEqualTo(new PipelineSettings.Bounds(4, Duration.ofMinutes(2), 10L << 30, 1 << 30, 0));
+    assertThat(settings.targets().get(0).secretText()).isEqualTo("a");
+    assertThat(settings.kafka().address()).isEqualTo("k:1");
+    assertThat(settings.kafka().properties()).containsOnly(entry("acks", "all"));
+  }
+
+  @Test
   void aTildeIsTheHomeDirectory() throws IOException {
     assertThat(read("data_dir: ~/data").pipeline().dataDirectory())
         .isEqualTo(Path.of(System.getProperty("user.home"), "data"));
@@ -148,6 +163,10 @@ class SettingsTest {
         "name: a\\nname: b|:2: name is set twice",
         "name: [a, b]|:1: name is given more than once",
         "name: My-Shop|:1: name cannot name a slot",
+        "kafka:\\n  acks: 1\\n  ACKS: all|:3: acks is set twice",
+        "name: ${NAME:-shop}|:1: a variable cannot have a default",
+        "replicate: *.orders|starts with *",
+        "data_dir: \"\\ud800\"|no path can have",
         "partitions: 0|from 1 to 64",
         "partitions: 65|from 1 to 64",
         "max_refreshes: 0|max_refreshes is not a number of refreshes",

@@ -26,9 +26,6 @@ import java.util.stream.IntStream;
 /** Reads the statements of one views file. */
 final class StatementReader {
   private static final String DELTAS = "delta_";
-  private static final Set<String> SKIPPED = Set.of("set", "reset", "grant", "revoke", "comment");
-  private static final Set<String> SKIPPED_ALTERATIONS =
-      Set.of("owner", "cluster", "statistics", "storage", "compression");
   private static final Set<String> QUERY_STARTS = Set.of("select", "with", "values", "table", "(");
 
   private final Place start;
@@ -41,7 +38,7 @@ final class StatementReader {
   }
 
   ViewsFile file() {
-    List<Place> skipped = new ArrayList<>();
+    DumpLines dump = new DumpLines();
     for (List<Token> next = lexer.statement(); !next.isEmpty(); next = lexer.statement()) {
       Tokens tokens = new Tokens(next);
       if (tokens.accept("create", "materialized", "view")) {
@@ -50,22 +47,18 @@ final class StatementReader {
         index(tokens, false);
       } else if (tokens.accept("create", "unique", "index")) {
         index(tokens, true);
-      } else if (isDumpNoise(next)) {
+      } else if (dump.skip(next)) {
         requireAlone(next);
-        skipped.add(next.get(0).place());
       } else {
-        throw error(
-            tokens.peek(tokens.at("create") ? 1 : 0),
-            "a views file holds only CREATE MATERIALIZED VIEW and CREATE INDEX, but here is "
-                + tokens.peek(tokens.at("create") ? 1 : 0),
-            Syntax.VIEW);
+        throw foreign(tokens);
       }
     }
     if (views.isEmpty()) {
       throw start.error(ErrorCode.BAD_VIEWS_FILE, "the file defines no view", Syntax.VIEW);
     }
     views.forEach(this::requireDeltaName);
-    return new ViewsFile(GroupRules.apply(views), skipped.isEmpty() ? List.of() : notice(skipped));
+    dump.requireCreatedAgain(views);
+    return new ViewsFile(GroupRules.apply(views), dump.notices());
   }
 
   ViewsFile loneQuery() {
@@ -83,21 +76,21 @@ final class StatementReader {
     return new ViewsFile(List.of(view), List.of());
   }
 
-  private static List<String> notice(List<Place> skipped) {
-    return List.of(
-        skipped.get(0)
-            + ": skipped "
-            + (skipped.size() == 1 ? "1 statement" : skipped.size() + " statements")
-            + " of pg_dump's (SET, OWNER, GRANT, COMMENT and the like)");
-  }
-
-  private static boolean isDumpNoise(List<Token> statement) {
-    Tokens tokens = new Tokens(statement);
-    return tokens.peek().kind() == Token.Kind.COMMAND
-        || tokens.peek().isAny(SKIPPED)
-        || tokens.at("select", "pg_catalog", ".", "set_config")
-        || tokens.at("refresh", "materialized", "view")
-        || (tokens.at("alter") && statement.stream().anyMatch(t -> t.isAny(SKIPPED_ALTERATIONS)));
+  private static FreshetException foreign(Tokens tokens) {
+    Token word = tokens.peek(tokens.at("create") ? 1 : 0);
+    String fix = Syntax.VIEW;
+    if (tokens.at("create", "or", "replace")) {
+      fix = "Write CREATE MATERIALIZED VIEW: a view whose query has changed is replaced anyway.";
+    } else if (tokens.at("create", "table") || tokens.at("create", "function")) {
+      fix =
+          "Run that on the source, and leave it out here. `freshet import` prints only the views.";
+    } else if (tokens.at("use")) {
+      fix = "Remove it. Names are looked up in the database of the source's URL.";
+    }
+    return error(
+        word,
+        "a views file holds only CREATE MATERIALIZED VIEW and CREATE INDEX, but here is " + word,
+        fix);
   }
 
   /** Without this, a missing semicolon would hide a view in a statement that nobody checks. */

@@ -62,12 +62,21 @@ public abstract sealed class Lexer permits PostgresLexer, MysqlLexer {
 
   final void skipBlanks(boolean first) {
     while (next < text.length()) {
-      if (" \t\n\r\f\013".indexOf(text.charAt(next)) >= 0) {
+      if (" \t\n\r\f\013".indexOf(text.charAt(next)) >= 0
+          || (first && isResidue(text.charAt(next)))) {
         next++;
       } else if (!skipComment(first)) {
         return;
       }
     }
+  }
+
+  /**
+   * What editors leave between statements, where no token starts so: the byte order mark of a file
+   * that was appended, DOS's end of file, and a web page's blanks.
+   */
+  private static boolean isResidue(char c) {
+    return c == '\uFEFF' || c == '\032' || c == '\u200B' || Character.isSpaceChar(c);
   }
 
   final Place place(int offset) {

@@ -72,8 +72,7 @@ final class MysqlLexer extends Lexer {
     if (text.startsWith("#", next)
         || (text.startsWith("--", next)
             && (next + 2 == text.length() || text.charAt(next + 2) <= ' '))) {
-      int end = text.indexOf('\n', next);
-      next = end < 0 ? text.length() : end;
+      skipLine();
       return true;
     } else if (!text.startsWith("/*", next)) {
       return false;
@@ -92,5 +91,20 @@ final class MysqlLexer extends Lexer {
     }
     next = end + 2;
     return true;
+  }
+
+  /** An editor starts a line after a lone carriage return, where the server's comment goes on. */
+  private void skipLine() {
+    boolean returned = false;
+    for (; next < text.length() && text.charAt(next) != '\n'; next++) {
+      returned |= text.charAt(next) == '\r';
+      if (returned && text.charAt(next) > ' ') {
+        throw place(next)
+            .error(
+                ErrorCode.BAD_VIEWS_FILE,
+                "this follows a comment and a lone carriage return, which does not end one in MySQL",
+                "Save the file with LF or CRLF line ends.");
+      }
+    }
   }
 }

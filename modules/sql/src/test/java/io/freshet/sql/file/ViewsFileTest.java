@@ -9,6 +9,7 @@ import io.freshet.core.refresh.Method;
 import io.freshet.core.refresh.Timing;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewTable;
+import io.freshet.core.value.Dialect;
 import io.freshet.sql.token.Limits;
 import io.freshet.sql.token.Token;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ViewsFileTest {
@@ -84,6 +86,45 @@ class ViewsFileTest {
     ViewsFile file = parse(VIEW + ";; create Materialized view w as " + query);
     assertThat(file.views()).extracting(ViewsFileTest::query).containsExactly("SELECT 1", query);
     assertThat(file.notices()).isEmpty();
+  }
+
+  @Test
+  void whatPgDumpAddsUnderItsOptionsIsSkippedToo() {
+    ViewsFile file =
+        parse(
+            """
+            BEGIN;
+            SET search_path = "$user", public, pg_catalog;
+            DROP INDEX IF EXISTS s.i;
+            DROP MATERIALIZED VIEW IF EXISTS s.v;
+            DROP SCHEMA s;
+            CREATE SCHEMA s;
+            CREATE MATERIALIZED VIEW s.v AS SELECT 1 AS a;
+            ALTER TABLE ONLY s.v ALTER COLUMN a SET (n_distinct=5);
+            SECURITY LABEL FOR anon ON MATERIALIZED VIEW s.v IS 'x';
+            SELECT * FROM pg_catalog.pg_restore_relation_stats('relname', 'v');
+            ALTER DEFAULT PRIVILEGES IN SCHEMA s GRANT SELECT ON TABLES TO reader;
+            COMMIT;
+            """);
+    assertThat(file.views()).extracting(ViewsFileTest::query).containsExactly("SELECT 1 AS a");
+    assertThat(file.notices()).singleElement().asString().contains("skipped 11 ");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Dialect.class)
+  void whatEditorsLeaveBetweenStatementsIsBlank(Dialect dialect) {
+    String text =
+        VIEW + "\uFEFF-- appended\r\r\n\u00A0\u200B" + VIEW.replace(" v ", " w ") + "\032";
+    assertThat(ViewsFile.parse("views.sql", text, dialect).views())
+        .extracting(view -> view.name().name())
+        .containsExactly("v", "w");
+  }
+
+  @Test
+  void aCommentOfMysqlsDoesNotSwallowTheLinesThatAnEditorShowsAfterIt() {
+    String text = "CREATE MATERIALIZED VIEW v AS SELECT a FROM t -- why\rWHERE a > 0";
+    assertThatThrownBy(() -> ViewsFile.parse("views.sql", text, Dialect.MYSQL))
+        .hasMessageStartingWith("views.sql:2:1: this follows a comment");
   }
 
   @Test
@@ -204,6 +245,13 @@ class ViewsFileTest {
           w AS SELECT 1 CREATE INDEX ON w (a)         | 2:40: the statement before this one has no end
           w AS SELECT 1; SET a = 1 CREATE INDEX ON w  | 2:51: the statement before this one has no end
           w AS SELECT 1; CREATE VIEW x AS SELECT 1    | 2:48: a views file holds only
+          w AS SELECT 1; DROP MATERIALIZED VIEW w     | 2:64: a views file cannot drop the view w
+          w AS SELECT 1; SET search_path TO public, s | 2:45: a views file cannot set the search path
+          w AS SELECT 1; SELECT pg_catalog.set_config('search_path', 's', false) | 2:70: a views file cannot set the search path
+          w AS SELECT 1; SET TIME ZONE 'Asia/Tokyo'   | 2:45: a views file cannot set the time zone
+          w AS SELECT 1; SET standard_conforming_strings = off | 2:45: a views file cannot turn
+          w AS SELECT 1; \\i more.sql                  | 2:41: only psql can follow
+          w AS SELECT 1; BEGIN CREATE INDEX ON w (a)  | 2:47: the statement before this one has no end
           w AS SELECT 1; DROP TABLE t                 | 2:41: a views file holds only
           w AS SELECT 1; CREATE INDEX ON t (a)        | 2:57: the index is on t, which is no earlier view
           w AS SELECT 1; CREATE INDEX v ON w (a)      | 2:54: the name "v" is already taken
