@@ -2,6 +2,8 @@ package io.freshet.mysql.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.json.Json;
 import io.freshet.mysql.value.Input;
 import java.util.ArrayList;
@@ -39,11 +41,24 @@ final class JsonDocument {
 
   /** No bytes, which a lax SQL mode leaves in a NOT NULL column, are JSON's null. */
   static JsonDocument read(Input in) {
-    return in.remaining() == 0 ? scalar("null") : read(in.next(), in);
+    try {
+      Allowance allowance = new Allowance(in.remaining());
+      return in.remaining() == 0 ? scalar("null") : read(in.next(), in, allowance);
+    } catch (IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
+      throw damaged(e);
+    }
   }
 
   /** Applies the edits of a partial update. Returns false if one names no place in the document. */
   boolean edit(Input edits) {
+    try {
+      return editAll(edits);
+    } catch (IndexOutOfBoundsException | IllegalArgumentException | FreshetException e) {
+      throw damaged(e);
+    }
+  }
+
+  private boolean editAll(Input edits) {
     while (edits.remaining() > 0) {
       int operation = edits.next();
       String path = edits.text(edits.packed());
@@ -121,17 +136,17 @@ final class JsonDocument {
     return false;
   }
 
-  private static JsonDocument read(int type, Input in) {
+  private static JsonDocument read(int type, Input in, Allowance allowance) {
+    allowance.spend(1);
     return switch (type) {
-      case 0, 1, 2, 3 -> container(in, type < 2, type % 2 == 0 ? 2 : 4);
+      case 0, 1, 2, 3 -> container(in, type < 2, type % 2 == 0 ? 2 : 4, allowance);
       case 4 -> scalar(List.of("null", "true", "false").get(in.next()));
       case 5, 7, 9 -> scalar(Long.toString(in.signed(1 << ((type - 3) / 2))));
       case 6, 8, 10 -> scalar(Long.toUnsignedString(in.unsigned(1 << ((type - 4) / 2))));
       case 11 -> scalar(JsonScalars.number(Double.longBitsToDouble(in.unsigned(8))));
-      case 12 -> scalar(JsonScalars.string(in.text(length(in))));
-      case 15 -> scalar(JsonScalars.opaque(in.next(), in.slice(length(in))));
-      default ->
-          throw new IllegalStateException("the binary log has JSON of the unknown type " + type);
+      case 12 -> scalar(JsonScalars.string(in.text(allowance.spend(length(in)))));
+      case 15 -> scalar(JsonScalars.opaque(in.next(), in.slice(allowance.spend(length(in)))));
+      default -> throw new IllegalArgumentException("the unknown type " + type);
     };
   }
 
@@ -139,7 +154,9 @@ final class JsonDocument {
    * Its head has each key's offset and length, then each value's type and offset, or the value if
    * it fits.
    */
-  private static JsonDocument container(Input whole, boolean object, int width) {
+  private static JsonDocument container(
+      Input whole, boolean object, int width, Allowance allowance) {
+    allowance.enter();
     Input head = whole.copy();
     int count = (int) head.unsigned(width);
     head.skip(width);
@@ -148,13 +165,17 @@ final class JsonDocument {
     for (int i = 0; i < count; i++) {
       int type = head.next();
       boolean inline = type >= 4 && type <= (width == 2 ? 6 : 8);
-      values.add(read(type, inline ? head.slice(width) : at(whole, head.unsigned(width))));
+      values.add(
+          read(type, inline ? head.slice(width) : at(whole, head.unsigned(width)), allowance));
     }
+    allowance.leave();
     JsonDocument document = new JsonDocument();
     if (object) {
       Map<String, JsonDocument> members = new TreeMap<>(SHORTER_FIRST);
       values.forEach(
-          value -> members.put(at(whole, keys.unsigned(width)).text(keys.unsigned(2)), value));
+          value ->
+              members.put(
+                  at(whole, keys.unsigned(width)).text(allowance.spend(keys.unsigned(2))), value));
       document.members = members;
     } else {
       document.elements = values;
@@ -170,13 +191,59 @@ final class JsonDocument {
 
   /** Seven bits a byte, the lowest first. */
   private static long length(Input in) {
-    int first = in.next();
-    return first < 0x80 ? first : (first & 0x7F) | length(in) << 7;
+    long length = 0;
+    for (int shift = 0; shift < Integer.SIZE; shift += 7) {
+      long next = in.next();
+      length |= (next & 0x7F) << shift;
+      if (next < 0x80) {
+        return length;
+      }
+    }
+    throw new IllegalArgumentException("a length has more than five bytes");
+  }
+
+  private static FreshetException damaged(RuntimeException cause) {
+    return new FreshetException(
+        ErrorCode.SOURCE_FAILED,
+        "the binary log has a JSON value that is damaged, or in a form that this release does not read",
+        "Check the log with mysqlbinlog --verify-binlog-checksum. If it is sound, report this as a bug.",
+        cause);
   }
 
   private static JsonDocument scalar(String text) {
     JsonDocument document = new JsonDocument();
     document.scalar = text;
     return document;
+  }
+
+  /** A sound document spells each part once. Damaged offsets could lead to one again and again. */
+  private static final class Allowance {
+    /** The server stops at far fewer. */
+    private static final int DEEPEST = 1_000;
+
+    private long bytes;
+    private int depth;
+
+    Allowance(long bytes) {
+      this.bytes = bytes;
+    }
+
+    long spend(long count) {
+      bytes -= count;
+      if (bytes < 0) {
+        throw new IllegalArgumentException("its parts overlap");
+      }
+      return count;
+    }
+
+    void enter() {
+      if (++depth > DEEPEST) {
+        throw new IllegalArgumentException("it is nested more than " + DEEPEST + " deep");
+      }
+    }
+
+    void leave() {
+      depth--;
+    }
   }
 }

@@ -2,12 +2,15 @@ package io.freshet.core.row;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.freshet.core.error.ErrorCode;
+import io.freshet.core.error.FreshetException;
 import io.freshet.core.value.ArrayValue;
 import io.freshet.core.value.Bytes;
 import io.freshet.core.value.Interval;
 import io.freshet.core.value.NonFinite;
 import io.freshet.core.value.Unchanged;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -15,7 +18,7 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.avro.io.Decoder;
+import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
@@ -41,6 +44,7 @@ public final class RowCodec {
   private static final int ARRAY = 11;
   private static final int UNCHANGED = 12;
 
+  private static final int UNCHECKED_COUNT = 1 << 12;
   private static final int DIGITS_IN_A_LONG = 18;
   private static final List<NonFinite> NON_FINITE_SYMBOLS =
       List.of(NonFinite.NEGATIVE_INFINITY, NonFinite.POSITIVE_INFINITY, NonFinite.NAN);
@@ -65,8 +69,12 @@ public final class RowCodec {
   public static Row decode(byte[] bytes, int offset) {
     try {
       return read(DecoderFactory.get().binaryDecoder(bytes, offset, bytes.length - offset, null));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    } catch (IOException | RuntimeException e) {
+      throw new FreshetException(
+          ErrorCode.FORMAT_UNKNOWN,
+          "a stored row is not in a format that this release reads",
+          "Run the release of Freshet that wrote it. If the disk has damaged it, run `freshet rebuild --from-source`.",
+          e);
     }
   }
 
@@ -79,13 +87,18 @@ public final class RowCodec {
     out.writeArrayEnd();
   }
 
-  public static Row read(Decoder in) throws IOException {
+  /** The decoder must be over an array, so that it knows how much is left. */
+  public static Row read(BinaryDecoder in) throws IOException {
+    return read(in, false);
+  }
+
+  private static Row read(BinaryDecoder in, boolean inArray) throws IOException {
     @Nullable Object[] values = new Object[0];
     for (long block = in.readArrayStart(); block > 0; block = in.arrayNext()) {
       int start = values.length;
-      values = Arrays.copyOf(values, Math.toIntExact(start + block));
+      values = Arrays.copyOf(values, Math.toIntExact(start + bounded(block, in)));
       for (int i = start; i < values.length; i++) {
-        values[i] = readValue(in);
+        values[i] = readValue(in, inArray);
       }
     }
     return Row.of(values);
@@ -155,7 +168,7 @@ public final class RowCodec {
     write(Row.of(array.elements().toArray()), out);
   }
 
-  private static @Nullable Object readValue(Decoder in) throws IOException {
+  private static @Nullable Object readValue(BinaryDecoder in, boolean inArray) throws IOException {
     int branch = in.readIndex();
     return switch (branch) {
       case NULL -> null;
@@ -169,7 +182,12 @@ public final class RowCodec {
       case DECIMAL -> new BigDecimal(new BigInteger(readBytes(in)), in.readInt());
       case NON_FINITE -> NON_FINITE_SYMBOLS.get(in.readEnum());
       case INTERVAL -> new Interval(in.readInt(), in.readInt(), in.readLong());
-      case ARRAY -> readArray(in);
+      case ARRAY -> {
+        if (inArray) {
+          throw new IOException("an array holds an array");
+        }
+        yield readArray(in);
+      }
       case UNCHANGED -> {
         in.readEnum();
         yield Unchanged.VALUE;
@@ -179,20 +197,28 @@ public final class RowCodec {
   }
 
   /** Reads Avro's {@code bytes} into an array of just that length. */
-  public static byte[] readBytes(Decoder in) throws IOException {
-    byte[] bytes = new byte[in.readInt()];
+  public static byte[] readBytes(BinaryDecoder in) throws IOException {
+    byte[] bytes = new byte[bounded(in.readInt(), in)];
     in.readFixed(bytes);
     return bytes;
   }
 
-  private static ArrayValue readArray(Decoder in) throws IOException {
+  /** Each item takes a byte at least, so a damaged count is refused before it fills the heap. */
+  private static int bounded(long count, BinaryDecoder in) throws IOException {
+    if (count < 0 || (count > UNCHECKED_COUNT && count > in.inputStream().available())) {
+      throw new EOFException("a count of " + count + " is more than the bytes that are left");
+    }
+    return (int) count;
+  }
+
+  private static ArrayValue readArray(BinaryDecoder in) throws IOException {
     List<ArrayValue.Dimension> dimensions = new ArrayList<>();
     for (long block = in.readArrayStart(); block > 0; block = in.arrayNext()) {
       for (long i = 0; i < block; i++) {
         dimensions.add(new ArrayValue.Dimension(in.readInt(), in.readInt()));
       }
     }
-    Row row = read(in);
+    Row row = read(in, true);
     List<@Nullable Object> elements = new ArrayList<>(row.size());
     for (int i = 0; i < row.size(); i++) {
       elements.add(row.get(i));

@@ -58,7 +58,7 @@ public final class Frames {
       return new MessageReader(
               DecoderFactory.get().binaryDecoder(frame, start, frame.length - start, null))
           .readAll();
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       throw unreadable(e);
     }
   }

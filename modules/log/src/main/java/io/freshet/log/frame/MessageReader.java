@@ -1,5 +1,8 @@
 package io.freshet.log.frame;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.core.json.Json;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.RowCodec;
@@ -14,14 +17,14 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.avro.io.Decoder;
+import org.apache.avro.io.BinaryDecoder;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link MessageWriter} wrote. */
 final class MessageReader {
-  private final Decoder in;
+  private final BinaryDecoder in;
 
-  MessageReader(Decoder in) {
+  MessageReader(BinaryDecoder in) {
     this.in = in;
   }
 
@@ -67,11 +70,16 @@ final class MessageReader {
   }
 
   private Message.Standing standing() throws IOException {
-    return new Message.Standing(in.readLong(), in.readBoolean(), optional(in::readString));
+    return new Message.Standing(in.readLong(), in.readBoolean(), optional(this::text));
   }
 
   private WeightedRow weightedRow() throws IOException {
     return new WeightedRow(row(), in.readLong());
+  }
+
+  /** Avro's own would first allocate whatever length a damaged frame claims. */
+  private String text() throws IOException {
+    return new String(RowCodec.readBytes(in), UTF_8);
   }
 
   private Row row() throws IOException {
@@ -79,7 +87,7 @@ final class MessageReader {
   }
 
   private <T> T json(Class<T> type) throws IOException {
-    return Json.read(in.readString(), type);
+    return requireNonNull(Json.read(text(), type));
   }
 
   private <T> List<T> array(Part<T> part) throws IOException {
