@@ -14,15 +14,11 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The calendar example and the page on moving over, as they are written. */
 class GuidesTest extends OnSite {
-  private static final Pattern BLOCK = Pattern.compile("(?ms)^```(sh|sql)\n(.*?)^```");
-
   @Test
   void theCalendarFollowsTheTablesThatOnlyItsFunctionsRead() throws Exception {
     Path example = Manual.ROOT.resolve("examples/calendar");
@@ -73,18 +69,14 @@ class GuidesTest extends OnSite {
     Future<Integer> reader = Outcomes.inBackground("reader", () -> read(reading));
 
     FreshetProcess run = null;
-    for (MatchResult block :
-        BLOCK
-            .matcher(Files.readString(Manual.ROOT.resolve("docs/migrating.md")))
-            .results()
-            .toList()) {
-      if (block.group(1).equals("sql")) {
-        source.execute(block.group(2));
+    for (Page.Block block : Page.named("migrating.md").blocks()) {
+      if (block.language().equals("sql")) {
+        source.execute(block.text());
       } else if (run == null) {
-        block.group(2).lines().forEach(this::callWithoutPipeline);
+        block.text().lines().forEach(this::callWithoutPipeline);
         run = site.start("run", "views.sql");
       } else {
-        for (String line : block.group(2).lines().toList()) {
+        for (String line : block.text().lines().toList()) {
           run.call(words(line)).succeeded();
         }
       }
@@ -115,8 +107,7 @@ class GuidesTest extends OnSite {
   }
 
   private String[] words(String line) {
-    return Stream.of(line.split(" ", -1))
-        .skip(1)
+    return Stream.of(Page.arguments(line))
         .map(word -> word.endsWith(".sql") ? folder.resolve(word).toString() : word)
         .toArray(String[]::new);
   }

@@ -1,11 +1,7 @@
 package io.freshet.app;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The text of a page under docs/: commands.md, unless another is named. */
 public final class Manual {
@@ -31,6 +27,11 @@ public final class Manual {
 
   private static String section(String page, String title) {
     return text(page).split("(?m)^## " + title + "$", 2)[1].split("(?m)^## ", 2)[0];
+    return Page.named("commands.md").text();
+  }
+
+  public static String section(String title) {
+    return Page.named("commands.md").section(title).text();
   }
 
   /** The rows of a section's table, without its heading and without backticks. */
@@ -49,5 +50,6 @@ public final class Manual {
                     .map(cell -> cell.replace("`", "").strip())
                     .toList())
         .toList();
+    return Page.named("commands.md").section(title).rows();
   }
 }
