@@ -27,7 +27,7 @@ EXPOSE 7710
 
 # For Docker alone: Kubernetes has its own probes. Java's image may lack curl.
 HEALTHCHECK --interval=10s --start-period=2m CMD ["bash", "-c", \
-    "exec 3<>/dev/tcp/127.0.0.1/${FRESHET_HTTP##*:} && printf 'GET /readyz HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n' >&3 && read -r _ status _ <&3 && [[ $status == 200 ]]"]
+    "exec 3<>/dev/tcp/127.0.0.1/7710 && printf 'GET /readyz HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n' >&3 && grep -q '^HTTP/1.. 200' <&3"]
 
 ENTRYPOINT ["freshet"]
 CMD ["run"]

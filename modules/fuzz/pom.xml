@@ -39,6 +39,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Jazzer's agent rules class sharing out, and Java would warn of that. -->
+          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:off</argLine>
           <forkCount>1</forkCount>
           <systemPropertyVariables>
             <jazzer.hooks>${fuzz.hooks}</jazzer.hooks>

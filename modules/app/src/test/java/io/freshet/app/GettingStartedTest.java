@@ -28,7 +28,11 @@ import org.junit.jupiter.api.io.TempDir;
 class GettingStartedTest {
   private static final String ADDRESS = "localhost:5432";
 
-  private final PostgresServer server = PostgresServer.start(Map.of("wal_level", "replica"));
+  /**
+   * Its wal_level is logical from the start: it is on the command line, which beats ALTER SYSTEM.
+   */
+  private final PostgresServer server = PostgresServer.start(Map.of());
+
   @TempDir Path folder;
   private FreshetProcess run;
   private String printed = "";
@@ -73,7 +77,10 @@ class GettingStartedTest {
   /** Those that go by the working directory get a process, which takes seconds to start. */
   private void call(String... arguments) throws IOException, InterruptedException {
     switch (arguments[0]) {
-      case "run" -> run = new FreshetProcess(folder, arguments);
+      case "run" -> {
+        run = new FreshetProcess(folder, arguments);
+        run.awaitWhileRunning(() -> run.printed().err().contains("revenue is live"));
+      }
       case "doctor", "explain" ->
           printed = new FreshetProcess(folder, arguments).end().succeeded().out();
       case "destroy" -> {

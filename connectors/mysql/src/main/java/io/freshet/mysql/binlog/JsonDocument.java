@@ -218,8 +218,8 @@ final class JsonDocument {
 
   /** A sound document spells each part once. Damaged offsets could lead to one again and again. */
   private static final class Allowance {
-    /** The server stops at far fewer. */
-    private static final int DEEPEST = 1_000;
+    /** The server stops at 100. */
+    private static final int DEEPEST = 200;
 
     private long bytes;
     private int depth;
