@@ -74,30 +74,27 @@ class GettingStartedTest {
     assertThat(folder.resolve("freshet-data")).doesNotExist();
   }
 
-  /** Those that go by the working directory get a process, which takes seconds to start. */
+  /** Only the pipeline gets a process, since each takes seconds to start. */
   private void call(String... arguments) throws IOException, InterruptedException {
-    switch (arguments[0]) {
-      case "run" -> {
-        run = new FreshetProcess(folder, arguments);
-        run.awaitWhileRunning(() -> run.printed().err().contains("revenue is live"));
-      }
-      case "doctor", "explain" ->
-          printed = new FreshetProcess(folder, arguments).end().succeeded().out();
-      case "destroy" -> {
-        assertThat(run.terminate().succeeded().err()).doesNotContain("warning");
-        printed = new FreshetProcess(folder, arguments).end().succeeded().out();
-      }
-      default ->
-          printed =
-              run.call(
-                      Stream.of(arguments)
-                          .map(
-                              word ->
-                                  word.endsWith(".sql") ? folder.resolve(word).toString() : word)
-                          .toArray(String[]::new))
-                  .succeeded()
-                  .out();
+    if (arguments[0].equals("run")) {
+      run = new FreshetProcess(folder, arguments);
+      run.awaitWhileRunning(() -> run.printed().err().contains("revenue is live"));
+      return;
+    } else if (arguments[0].equals("destroy")) {
+      assertThat(run.terminate().succeeded().err()).doesNotContain("warning");
+      run = null;
     }
+    Map<String, String> environment =
+        Map.of(
+            "FRESHET_DATA_DIR",
+            folder.resolve("freshet-data").toString(),
+            "FRESHET_HTTP",
+            run == null ? "127.0.0.1:0" : run.address());
+    List<String> words =
+        Stream.concat(Stream.of(arguments), Stream.of("--config", "freshet.yaml"))
+            .map(word -> word.matches(".*\\.(sql|yaml)") ? folder.resolve(word).toString() : word)
+            .toList();
+    printed = Outcome.of(environment, words).succeeded().out();
   }
 
   /** Each statement by itself, as psql sends them. */
