@@ -207,7 +207,9 @@ class DashboardTest {
         .filteredOn(name -> !served.contains(name))
         .containsExactly(
             "freshet_load_rows", "freshet_load_expected_rows", "freshet_source_limit_bytes");
-    assertThat(Manual.table("monitoring", "Metrics").stream().map(row -> row.subList(0, 3)))
+    assertThat(
+            Page.named("monitoring.md").section("Metrics").rows().stream()
+                .map(row -> row.subList(0, 3)))
         .containsExactlyElementsOf(
             Stream.of(Meter.values())
                 .map(

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
+import org.rocksdb.Holder;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
@@ -63,7 +64,13 @@ final class Database implements AutoCloseable {
 
   byte @Nullable [] get(byte[] key) {
     try {
-      return rocks.get(key);
+      // A get of a missing key throws within RocksDB, which costs more than the lookup.
+      Holder<byte[]> cached = new Holder<>();
+      if (!rocks.keyMayExist(key, cached)) {
+        return null;
+      }
+      byte[] value = cached.getValue();
+      return value != null ? value : rocks.get(key);
     } catch (RocksDBException e) {
       throw new StoreException(fault(e));
     }
@@ -179,6 +186,7 @@ final class Database implements AutoCloseable {
             .setFilterPolicy(filter)
             .setBlockCache(memory.cache())
             .setCacheIndexAndFilterBlocks(true)
+            .setPinL0FilterAndIndexBlocksInCache(true)
             .setCacheIndexAndFilterBlocksWithHighPriority(true);
     return new Options()
         .setCreateIfMissing(true)

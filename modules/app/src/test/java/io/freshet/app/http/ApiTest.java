@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.freshet.app.Manual;
 import io.freshet.app.Outcome;
+import io.freshet.app.Page;
 import io.freshet.app.metrics.Metrics;
 import io.freshet.app.settings.HttpAddress;
 import io.freshet.core.error.ErrorCode;
@@ -62,7 +62,7 @@ class ApiTest {
   @Test
   void theDescriptionAndTheManualHaveJustTheRealRoutesAndParameters() throws Exception {
     Map<String, JsonNode> operations = OpenApi.operations();
-    List<List<String>> manual = Manual.table("api", "Routes");
+    List<List<String>> manual = Page.named("api.md").section("Routes").rows();
     assertThat(operations.keySet()).containsExactlyInAnyOrderElementsOf(server.routes());
     assertThat(manual.stream().map(row -> row.get(0)))
         .containsExactlyInAnyOrderElementsOf(server.routes());

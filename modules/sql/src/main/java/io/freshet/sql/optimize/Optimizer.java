@@ -30,6 +30,7 @@ public final class Optimizer {
     result = BoundJoins.apply(result);
     result = LimitRanks.apply(result);
     result = PruneColumns.apply(result);
+    result = SumBeforeJoins.apply(MergeProjections.apply(result));
     return MergeProjections.apply(result);
   }
 }

@@ -25,6 +25,7 @@ import io.freshet.topology.operator.state.StateReader;
 import io.freshet.topology.operator.state.StateWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -100,6 +101,7 @@ public final class JoinOperator implements Operator {
     // Insertions come first under each key, so an update never takes the last match away.
     List<Grouping.Changes> groups =
         sides.get(input).keys().split(cursor == null ? Batches.net(batch) : batch);
+    groups.sort(Comparator.comparing(Grouping.Changes::key)); // Neighbours share their blocks.
     Pace pace = new Pace(context);
     byte[] resumed = cursor;
     for (int i = 0; i < groups.size(); i++) {
@@ -171,7 +173,15 @@ public final class JoinOperator implements Operator {
       }
       if (condition != null || emitsPairs || own.isWatched()) {
         Bag rows = own.rows(store, key);
-        stored = changes.stream().map(change -> rows.find(Bag.UNORDERED, change.row())).toList();
+        // Of distinct rows, one that is deleted was there, and one that is inserted was not.
+        boolean known = own.isDistinct() && (condition == null || !own.isWatched());
+        stored = new ArrayList<>(changes.size());
+        for (WeightedRow change : changes) {
+          stored.add(
+              known
+                  ? rows.known(Bag.UNORDERED, change.row(), change.weight() < 0 ? 1 : 0)
+                  : rows.find(Bag.UNORDERED, change.row()));
+        }
       }
       return condition == null ? runUnconditional(pace) : runConditional(pace);
     }

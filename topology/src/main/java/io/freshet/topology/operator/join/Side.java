@@ -3,6 +3,7 @@ package io.freshet.topology.operator.join;
 import io.freshet.core.row.Row;
 import io.freshet.core.store.Keys;
 import io.freshet.core.store.Store;
+import io.freshet.sql.optimize.UniqueKeys;
 import io.freshet.sql.plan.Plan;
 import io.freshet.topology.operator.OperatorContext;
 import io.freshet.topology.operator.state.Bag;
@@ -16,11 +17,13 @@ final class Side {
   private final Grouping keys;
   private final int[] strictKeys;
   private final Row padding;
+  private final boolean distinct;
 
   Side(Plan.Join node, boolean left) {
     ToIntFunction<Plan.Join.Key> column = left ? Plan.Join.Key::left : Plan.Join.Key::right;
     this.kind = node.kind();
     this.left = left;
+    this.distinct = isDistinct(left ? node.left() : node.right());
     this.keys =
         new Grouping(
             (left ? node.left() : node.right()).types(),
@@ -32,6 +35,11 @@ final class Side {
 
   Grouping keys() {
     return keys;
+  }
+
+  /** Whether it never has a row twice, even within an epoch. */
+  boolean isDistinct() {
+    return distinct;
   }
 
   /** Whether a NULL in its key keeps a row from ever matching. */
@@ -80,5 +88,13 @@ final class Side {
 
   byte[] countKey(byte[] key) {
     return Keys.concat(key, new byte[] {(byte) (left ? 2 : 3)});
+  }
+
+  private static boolean isDistinct(Plan input) {
+    if (input instanceof Plan.Filter || input instanceof Plan.Project) {
+      return isDistinct(input.inputs().get(0)) && !UniqueKeys.candidates(input).isEmpty();
+    }
+    return input instanceof Plan.Aggregate
+        || (input instanceof Plan.Scan scan && !scan.key().isEmpty());
   }
 }

@@ -97,6 +97,12 @@ public final class Bag {
     return new Entry(key, encoded, in.readLong(), in.readLong());
   }
 
+  /** The entry of a row whose weight is known, and that has no matches. It costs no read. */
+  public Entry known(byte[] order, Row row, long weight) {
+    byte[] encoded = RowCodec.encode(row);
+    return new Entry(key(order, encoded), encoded, weight, 0);
+  }
+
   /** Replaces an entry's counts. A row without weight is removed. */
   public void put(Entry entry, long weight, long matches) {
     if (weight == 0) {
