@@ -70,12 +70,11 @@ final class Outbox {
     awaited = true;
   }
 
-  /** Commits if somebody waits for a message, which nobody sees before that. */
-  void commitIfAwaited() {
-    if (awaited) {
-      context.commit();
-      awaited = false;
-    }
+  /** Whether somebody has come to wait, since the last call, for what only a commit shows. */
+  boolean takeAwaited() {
+    boolean was = awaited;
+    awaited = false;
+    return was;
   }
 
   private void add(Destination destination, Message message) {

@@ -15,8 +15,11 @@ final class Span {
   /** Smaller frames wait for those behind them, to be worked on together. */
   private static final long STEP_BYTES = 256 << 10;
 
-  private static final Duration ENOUGH = Duration.ofSeconds(1);
-  private static final Duration LONGEST = Duration.ofMillis(1_500);
+  /** So much tells of a backlog, of which more is likely to come in a moment. */
+  private static final long BACKLOG_BYTES = 128 << 10;
+
+  private static final Duration ENOUGH = Duration.ofSeconds(2);
+  private static final Duration LONGEST = Duration.ofMillis(2_500);
 
   private long allowance = FIRST_BYTES;
   private boolean open;
@@ -42,6 +45,10 @@ final class Span {
     boolean due = bytes - stepped >= STEP_BYTES;
     stepped = due ? bytes : stepped;
     return due;
+  }
+
+  boolean expectsMore() {
+    return bytes >= BACKLOG_BYTES;
   }
 
   /** Whether it should take no further record. */

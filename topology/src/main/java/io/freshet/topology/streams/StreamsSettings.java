@@ -56,11 +56,12 @@ final class StreamsSettings {
 
     Map<String, Object> tuning = new HashMap<>();
     tuning.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, threads(topics));
-    tuning.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 2_000);
+    // Tasks ask for their commits, and one unasked cuts a span short.
+    tuning.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, TRANSACTION_TIMEOUT.toMillis() / 2);
     tuning.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
     // The consumer's heartbeat thread wakes this often.
-    tuning.put(mainConsumerPrefix(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG), 50);
-    tuning.put(consumerPrefix(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG), 100);
+    tuning.put(mainConsumerPrefix(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG), 100);
+    tuning.put(consumerPrefix(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG), 250);
     tuning.put(restoreConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 10_000);
     tuning.put(producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024);
     tuning.put(producerPrefix(ProducerConfig.COMPRESSION_TYPE_CONFIG), "lz4");

@@ -14,7 +14,6 @@ import io.freshet.topology.task.Space;
 import io.freshet.topology.task.Task;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.processor.Cancellable;
@@ -35,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
   /** Well under a second's work, far within a transaction's timeout. */
   private static final long FUEL = 200_000;
+
+  /** After so long without a record, what is at hand is saved and committed. */
+  private static final Duration QUIET = Duration.ofMillis(100);
 
   private static final int RESUME_CELL = 1;
 
@@ -77,20 +79,8 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
     now.wiring.durable().forEach(store -> store.beforeCommit(now::saveBeforeCommit));
     if (now.wiring.task().isOwedARun() && !now.resumeUnderWay) {
       // This is not fenced, but one Resume too many does no harm.
-      AtomicReference<Cancellable> once = new AtomicReference<>();
-      once.set(
-          context.schedule(
-              Duration.ofMillis(1),
-              PunctuationType.WALL_CLOCK_TIME,
-              time -> {
-                requireNonNull(once.get()).cancel();
-                now.guard(
-                    () -> {
-                      now.wiring.sendResume().run();
-                      now.wiring.outbox().flush();
-                    });
-                now.wiring.outbox().commitIfAwaited();
-              }));
+      now.wakes = true;
+      now.watch();
     }
   }
 
@@ -114,6 +104,12 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
     final Cell resuming;
     final Span span = new Span();
     @Nullable ProcessorRecordContext lastRecord;
+    long lastNanos = System.nanoTime();
+    @Nullable Cancellable watch;
+
+    /** Whether the task is to be sent a Resume unasked. */
+    boolean wakes;
+
     boolean resumeUnderWay;
 
     /** Whether some work is under way, or has thrown. */
@@ -152,14 +148,51 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
         receive(message);
       }
       span.add(record.value().length);
-      boolean full = span.isFull() || holdsTooMuch();
-      if (full || inputs.isLast(place.topic(), place.partition(), place.offset())) {
+      boolean full = span.isFull() || holdsTooMuch() || transactions.isOverdue();
+      if (full
+          || (!span.expectsMore()
+              && inputs.isLast(place.topic(), place.partition(), place.offset()))) {
         save(advance());
       } else if (span.takeStep() && !advance()) {
+        full = true;
         save(false);
       }
-      if (!span.isOpen()) {
-        wiring.outbox().commitIfAwaited();
+      lastNanos = System.nanoTime();
+      if (!span.isOpen() && (wiring.outbox().takeAwaited() || full)) {
+        commit();
+      } else {
+        watch();
+      }
+    }
+
+    /** Sees to it that a commit comes even if no further record does. */
+    void watch() {
+      if (watch == null) {
+        watch =
+            context.schedule(
+                QUIET, PunctuationType.WALL_CLOCK_TIME, time -> guard(this::commitIfQuiet));
+      }
+    }
+
+    private void commitIfQuiet() {
+      if (wakes) {
+        wakes = false;
+        wiring.sendResume().run();
+        wiring.outbox().flush();
+      }
+      if (System.nanoTime() - lastNanos >= QUIET.toNanos()) {
+        if (span.isOpen()) {
+          save(advance());
+        }
+        commit();
+      }
+    }
+
+    private void commit() {
+      context.commit();
+      if (watch != null && !wakes) {
+        watch.cancel();
+        watch = null;
       }
     }
 

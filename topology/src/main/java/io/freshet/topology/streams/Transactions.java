@@ -7,8 +7,8 @@ import java.time.Duration;
  * processor. Every method speaks of the calling thread.
  */
 final class Transactions {
-  /** A fifth of a transaction's timeout. */
-  private static final Duration DUE = StreamsSettings.TRANSACTION_TIMEOUT.dividedBy(5);
+  /** A third of a transaction's timeout. */
+  private static final Duration DUE = StreamsSettings.TRANSACTION_TIMEOUT.dividedBy(3);
 
   private static final class Last {
     boolean open;

@@ -45,15 +45,24 @@ public final class FrameReader implements AutoCloseable {
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final List<byte[]> fragments = new ArrayList<>();
 
+  /** A request waits behind the fetch before it, so a seek costs up to a tenth of a second. */
   public FrameReader(Cluster cluster, String topic) {
+    this(cluster, topic, 100);
+  }
+
+  /** One that seeks once and then follows, and so asks an idle broker less often. */
+  public static FrameReader following(Cluster cluster, String topic) {
+    return new FrameReader(cluster, topic, 1_000);
+  }
+
+  private FrameReader(Cluster cluster, String topic, int fetchMillis) {
     this.cluster = cluster;
     this.partition = new TopicPartition(topic, 0);
     Map<String, Object> settings =
         cluster.clientSettings(
-            // A request waits behind the fetch before it, so a seek costs up to this long.
             Map.of(
                 ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
-                100,
+                fetchMillis,
                 ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG,
                 5_000,
                 ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  * sooner, and their commits take the time that the later stages need for catching up.
  */
 final class Cadence {
-  private static final Duration BEHIND = Duration.ofMillis(500);
+  private static final Duration BEHIND = Duration.ofSeconds(2);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
-  private static final int LAG_TO_PAUSE = 4;
+  private static final int LAG_TO_PAUSE = 8;
   private static final int MOST_SAMPLES = 100;
 
   /** By our own clock, since the source's may differ. */

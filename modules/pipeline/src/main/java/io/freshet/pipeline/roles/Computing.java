@@ -35,6 +35,8 @@ public final class Computing implements AutoCloseable {
   /** Between those two, measuring takes one part in so many of the time. */
   private static final int MEASURING_SHARE = 200;
 
+  private static final Duration WATCH = Duration.ofMillis(250);
+
   private final Kafka kafka;
   private final Supplier<Optional<Definition>> definitions;
   private final DataDirectory directory;
@@ -124,7 +126,7 @@ public final class Computing implements AutoCloseable {
     try (Compute compute =
         Compute.start(kafka.cluster(), kafka.topics(definition), local, failure::complete)) {
       running = compute;
-      while (!failure.isDone() && isCurrent(definition) && stage.pause(POLL)) {
+      while (!failure.isDone() && isCurrent(definition) && stage.pause(WATCH)) {
         if (compute.status().isRunning()) {
           stage.succeeded();
           measure(compute);

@@ -13,6 +13,7 @@ import io.freshet.core.target.ViewState;
 import io.freshet.core.target.Written;
 import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.log.frame.Message;
+import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.FrameReader;
 import io.freshet.pipeline.stage.Destination;
 import io.freshet.pipeline.stage.Kafka;
@@ -25,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -110,7 +112,7 @@ public final class GroupWriter {
 
   /** Applies epochs as they come, until the stage stops. */
   public void follow() throws InterruptedException {
-    write(null, (applier, reader) -> false);
+    write(FrameReader::following, null, (applier, reader) -> false);
   }
 
   /**
@@ -152,8 +154,16 @@ public final class GroupWriter {
 
   private void write(@Nullable Occasion occasion, BiPredicate<Applier, FrameReader> done)
       throws InterruptedException {
+    write(FrameReader::new, occasion, done);
+  }
+
+  private void write(
+      BiFunction<Cluster, String, FrameReader> readers,
+      @Nullable Occasion occasion,
+      BiPredicate<Applier, FrameReader> done)
+      throws InterruptedException {
     try (Target target = destination.open();
-        FrameReader reader = kafka.reader(assignment.topic())) {
+        FrameReader reader = readers.apply(kafka.cluster(), assignment.topic())) {
       writing = target;
       TargetState stored = open(target, reader);
       state = stored;

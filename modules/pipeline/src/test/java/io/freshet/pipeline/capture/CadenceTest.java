@@ -13,7 +13,7 @@ class CadenceTest {
 
   @Test
   void framesAreSpacedOnlyWhileTheTargetsAreFarBehind() {
-    assertThat(List.of(pauseAt(1, 0), pauseAt(2, 400), pauseAt(3, 1_000), pauseAt(4, 60_000)))
+    assertThat(List.of(pauseAt(1, 0), pauseAt(2, 1_900), pauseAt(3, 2_000), pauseAt(4, 60_000)))
         .containsExactly(0L, 0L, 250L, 500L);
     shown = OptionalLong.of(3);
     assertThat(pauseAt(5, 60_200)).isZero();

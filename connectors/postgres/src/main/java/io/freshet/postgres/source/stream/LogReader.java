@@ -32,7 +32,7 @@ final class LogReader {
   private static final long BATCH_NANOS = Duration.ofMillis(2).toNanos();
   private static final long CONFIRM_NANOS = Duration.ofMillis(50).toNanos();
   private static final long SHORTEST_PAUSE_NANOS = Duration.ofMillis(1).toNanos();
-  private static final long LONGEST_PAUSE_NANOS = Duration.ofMillis(10).toNanos();
+  private static final long LONGEST_PAUSE_NANOS = Duration.ofMillis(25).toNanos();
 
   private final Decoder decoder;
   private final Position after;
@@ -145,7 +145,7 @@ final class LogReader {
       } else if (!received) {
         // A read that blocks would lock confirmations out, so this polls, ever more slowly.
         LockSupport.parkNanos(
-            Math.min(SHORTEST_PAUSE_NANOS + (now - began) / 16, LONGEST_PAUSE_NANOS));
+            Math.min(SHORTEST_PAUSE_NANOS + (now - began) / 32, LONGEST_PAUSE_NANOS));
       }
     }
     return events.take();
