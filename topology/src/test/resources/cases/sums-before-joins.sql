@@ -21,6 +21,9 @@ CREATE MATERIALIZED VIEW by_family AS
 CREATE MATERIALIZED VIEW enough AS
   SELECT label, SUM(price) AS price FROM sold JOIN goods ON good = goods.id AND units >= least
   GROUP BY label HAVING COUNT(*) > 2;
+CREATE MATERIALIZED VIEW per_sale AS
+  SELECT s.id, n, label FROM (SELECT id, good, COUNT(*) AS n FROM sold GROUP BY id, good, shop) s
+  JOIN goods ON good = goods.id;
 -- Only rows without a good would divide by zero.
 CREATE MATERIALIZED VIEW guarded AS
   SELECT label, SUM(100 / (good - 5)) AS share FROM sold JOIN goods ON good = goods.id GROUP BY label;
@@ -28,6 +31,7 @@ CREATE MATERIALIZED VIEW guarded AS
 -- step: rows come, change and move to other goods
 INSERT INTO sold VALUES (61, 1, 's9', NULL, NULL, NULL, NULL, NULL), (62, 2, NULL, 7, 1, 0.00001, 1, true);
 UPDATE sold SET good = 2, units = units + 1 WHERE id % 10 = 3;
+UPDATE sold SET shop = shop || 'x' WHERE id < 40;
 
 -- step: the referenced rows change
 UPDATE goods SET label = 'jam', kind = 3 WHERE id = 1;

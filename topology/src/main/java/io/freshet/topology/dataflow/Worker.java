@@ -106,7 +106,9 @@ public final class Worker implements Task {
     }
   }
 
-  private long heldBytes() {
+  @Override public long unsavedBytes() { return heldBytes() + inbox.unsavedBytes(); }
+
+private long heldBytes() {
     long bytes = 0;
     for (Level level : levels) {
       bytes += level.heldBytes();

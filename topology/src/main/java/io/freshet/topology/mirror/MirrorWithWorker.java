@@ -47,7 +47,9 @@ public final class MirrorWithWorker implements Task {
     work(fuel, true);
   }
 
-  /** The mirror makes more rows only once the worker is done with the last. */
+  @Override public long unsavedBytes() { return worker.unsavedBytes(); }
+
+/** The mirror makes more rows only once the worker is done with the last. */
   private void work(Fuel fuel, boolean moreMayCome) {
     do {
       worker.advance(fuel);

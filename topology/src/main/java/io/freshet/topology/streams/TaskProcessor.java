@@ -148,12 +148,12 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
         receive(message);
       }
       span.add(record.value().length);
-      boolean full = span.isFull() || holdsTooMuch() || transactions.isOverdue();
+      boolean full = span.isFull() || transactions.isOverdue();
       if (full
           || (!span.expectsMore()
               && inputs.isLast(place.topic(), place.partition(), place.offset()))) {
         save(advance());
-      } else if (span.takeStep() && !advance()) {
+      } else if (span.takeStep() && (!advance() || holdsTooMuch())) {
         full = true;
         save(false);
       }
@@ -204,7 +204,7 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
         context.setCurrentNode(node);
         context.setRecordContext(lastRecord);
         try {
-          guard(() -> save(true));
+          guard(() -> save(!transactions.isOverdue()));
         } finally {
           context.setCurrentNode(otherNode);
           context.setRecordContext(otherRecord);
@@ -251,7 +251,7 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], byte[]> {
     }
 
     private boolean holdsTooMuch() {
-      long bytes = 0;
+      long bytes = wiring.task().unsavedBytes();
       for (DurableStore store : wiring.durable()) {
         bytes += store.approximateNumUncommittedBytes();
       }

@@ -114,7 +114,14 @@ public final class Inbox {
     lanes.remove(lane);
   }
 
-  public void save() {
+  /** About how much heap the operators' rows take that have not been saved. */
+public long unsavedBytes() {
+  long bytes = 0;
+  for (Message message : unsaved.values()) { if (message instanceof Message.Batch batch) { bytes += batch.rows().stream().mapToLong(row -> row.row().footprint()).sum(); } }
+  return bytes;
+}
+
+public void save() {
     openings.set(Row.of(opening));
     unsaved.forEach(
         (place, message) -> {

@@ -100,7 +100,7 @@ public final class JoinOperator implements Operator {
       int input, List<WeightedRow> batch, byte @Nullable [] cursor, OperatorContext context) {
     // Insertions come first under each key, so an update never takes the last match away.
     List<Grouping.Changes> groups =
-        sides.get(input).keys().split(cursor == null ? Batches.net(batch) : batch);
+        new ArrayList<>(sides.get(input).keys().split(cursor == null ? Batches.net(batch) : batch));
     groups.sort(Comparator.comparing(Grouping.Changes::key)); // Neighbours share their blocks.
     Pace pace = new Pace(context);
     byte[] resumed = cursor;

@@ -1,5 +1,10 @@
 package io.freshet.topology.operator.join;
 
+import java.util.stream.IntStream;
+import java.util.Optional;
+import io.freshet.sql.plan.Expression;
+import java.util.List;
+
 import io.freshet.core.row.Row;
 import io.freshet.core.store.Keys;
 import io.freshet.core.store.Store;
@@ -23,7 +28,7 @@ final class Side {
     ToIntFunction<Plan.Join.Key> column = left ? Plan.Join.Key::left : Plan.Join.Key::right;
     this.kind = node.kind();
     this.left = left;
-    this.distinct = isDistinct(left ? node.left() : node.right());
+    this.distinct = identity(left ? node.left() : node.right()).isPresent();
     this.keys =
         new Grouping(
             (left ? node.left() : node.right()).types(),
@@ -90,11 +95,18 @@ final class Side {
     return Keys.concat(key, new byte[] {(byte) (left ? 2 : 3)});
   }
 
-  private static boolean isDistinct(Plan input) {
-    if (input instanceof Plan.Filter || input instanceof Plan.Project) {
-      return isDistinct(input.inputs().get(0)) && !UniqueKeys.candidates(input).isEmpty();
-    }
-    return input instanceof Plan.Aggregate
-        || (input instanceof Plan.Scan scan && !scan.key().isEmpty());
+/**
+ * The places of a table's whole key or of all of a group's, if a plan only filters such rows and
+ * keeps those columns. Other keys hold only when an epoch ends.
+ */
+private static Optional<List<Integer>> identity(Plan plan) {
+  if (plan instanceof Plan.Scan scan) { return Optional.of(scan.key()).filter(key -> !key.isEmpty()); }
+  else if (plan instanceof Plan.Aggregate aggregate) { return Optional.of(IntStream.range(0, aggregate.keys().size()).boxed().toList()); }
+  else if (plan instanceof Plan.Filter filter) { return identity(filter.input()); }
+  else if (plan instanceof Plan.Project project) {
+    List<Integer> sources = project.expressions().stream().map(each -> each instanceof Expression.Field field ? field.index() : -1).toList();
+    return identity(project.input()).filter(sources::containsAll).map(key -> key.stream().map(sources::indexOf).toList());
   }
+  return Optional.empty();
+}
 }
