@@ -23,7 +23,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Sends and receives the envelopes of the calls topic, from the present on. Any may be lost. */
@@ -71,12 +70,7 @@ final class Post implements AutoCloseable {
                 false,
                 ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
                 false));
-    this.consumer =
-        KafkaFaults.calling(
-            cluster,
-            () ->
-                new KafkaConsumer<>(
-                    reading, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    this.consumer = cluster.openConsumer(reading);
     this.producer =
         KafkaFaults.calling(
             cluster,

@@ -13,7 +13,6 @@ import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * A claim to a role that one process at a time may have. The claimants form a consumer group on a
@@ -65,12 +64,7 @@ public final class Seat implements AutoCloseable {
                 "latest",
                 ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
                 false));
-    this.consumer =
-        KafkaFaults.calling(
-            cluster,
-            () ->
-                new KafkaConsumer<>(
-                    settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    this.consumer = cluster.openConsumer(settings);
     consumer.subscribe(
         List.of(topics.calls()),
         new ConsumerRebalanceListener() {

@@ -3,6 +3,8 @@ package io.freshet.log.topic;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * How to reach Kafka.
@@ -31,6 +33,15 @@ public record Cluster(String address, Map<String, String> properties, TopicSetti
     settings.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, address);
     settings.putAll(required);
     return settings;
+  }
+
+  /** Takes settings that {@link #clientSettings} has made. */
+  public KafkaConsumer<byte[], byte[]> openConsumer(Map<String, Object> settings) {
+    return KafkaFaults.calling(
+        this,
+        () ->
+            new KafkaConsumer<>(
+                settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
   }
 
   /** How an administrator's call of one of Kafka's own tools starts. */

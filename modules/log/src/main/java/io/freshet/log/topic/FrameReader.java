@@ -19,7 +19,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads the committed frames of a topic that has one partition and one writer. */
 public final class FrameReader implements AutoCloseable {
@@ -76,12 +75,7 @@ public final class FrameReader implements AutoCloseable {
                 false,
                 ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
                 false));
-    this.consumer =
-        KafkaFaults.calling(
-            cluster,
-            () ->
-                new KafkaConsumer<>(
-                    settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    this.consumer = cluster.openConsumer(settings);
     consumer.assign(List.of(partition));
   }
 
