@@ -2,8 +2,6 @@ package io.freshet.app.settings;
 
 import io.freshet.core.connector.Connector;
 import io.freshet.core.connector.DatabaseUrl;
-import io.freshet.core.error.ErrorCode;
-import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.CapturePath;
 import io.freshet.core.value.Dialect;
 import io.freshet.pipeline.KafkaSettings;
@@ -25,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The settings of one command. A flag beats an environment variable, which beats the file. */
+/** The settings of one command, each checked as it is asked for. */
 public final class Settings {
   private static final Logger LOG = LoggerFactory.getLogger(Settings.class);
 
@@ -46,20 +44,18 @@ public final class Settings {
   private static final Pattern ADDRESS =
       Pattern.compile("([A-Za-z0-9.-]+|\\[[0-9A-Fa-f:.]+]):(\\d{1,5})");
 
-  private final Map<Setting, List<String>> flags;
-  private final Map<String, String> environment;
+  private final Layers layers;
   private final SettingsFile file;
 
   /** Reads the named file or, if there is one in the working directory, {@code freshet.yaml}. */
   public Settings(
       Map<Setting, List<String>> flags, Map<String, String> environment, @Nullable Path config) {
-    this.flags = flags;
-    this.environment = environment;
     Path path =
         config != null
             ? config
             : USUAL_FILES.stream().filter(Files::exists).findFirst().orElse(null);
     this.file = new SettingsFile(path == null ? USUAL_FILES.get(0) : path, environment);
+    this.layers = new Layers(flags, environment, file);
     if (path != null) {
       file.read();
     }
@@ -90,11 +86,11 @@ public final class Settings {
   }
 
   public List<String> replicated() {
-    return findAll(Setting.REPLICATE).stream().map(Given::value).toList();
+    return layers.findAll(Setting.REPLICATE).stream().map(Given::value).toList();
   }
 
   public List<String> excluded() {
-    return findAll(Setting.EXCLUDE_COLUMNS).stream().map(Given::value).toList();
+    return layers.findAll(Setting.EXCLUDE_COLUMNS).stream().map(Given::value).toList();
   }
 
   /** That of the source's queries. */
@@ -103,7 +99,7 @@ public final class Settings {
   }
 
   public DatabaseUrl source() {
-    return new DatabaseUrl(require(Setting.SOURCE).value());
+    return new DatabaseUrl(layers.require(Setting.SOURCE).value());
   }
 
   /**
@@ -111,7 +107,7 @@ public final class Settings {
    * broker.
    */
   public KafkaSettings kafka() {
-    Given address = find(Setting.KAFKA);
+    Given address = layers.find(Setting.KAFKA);
     return address == null
         ? new KafkaSettings(null, Map.of(), null, file.topicProperties())
         : new KafkaSettings(
@@ -124,11 +120,11 @@ public final class Settings {
   }
 
   public boolean prepareSource() {
-    return truth(require(Setting.PREPARE_SOURCE));
+    return truth(layers.require(Setting.PREPARE_SOURCE));
   }
 
   public String name() {
-    Given name = require(Setting.NAME);
+    Given name = layers.require(Setting.NAME);
     if (!NAME.matcher(name.value()).matches()) {
       throw name.wrong(
           "cannot name a slot and topics",
@@ -142,9 +138,9 @@ public final class Settings {
   }
 
   public PipelineSettings.Bounds bounds() {
-    Given timeout = require(Setting.REFRESH_TIMEOUT);
-    Given size = require(Setting.MAX_LOG_SIZE);
-    Given memory = require(Setting.MEMORY);
+    Given timeout = layers.require(Setting.REFRESH_TIMEOUT);
+    Given size = layers.require(Setting.MAX_LOG_SIZE);
+    Given memory = layers.require(Setting.MEMORY);
     return new PipelineSettings.Bounds(
         count(Setting.MAX_REFRESHES, "refreshes", 1, MAX_REFRESHES),
         Amounts.time(timeout.value())
@@ -167,12 +163,12 @@ public final class Settings {
   }
 
   public HttpAddress http() {
-    Given given = require(Setting.HTTP);
+    Given given = layers.require(Setting.HTTP);
     Matcher address = ADDRESS.matcher(given.value());
     if (!address.matches() || Integer.parseInt(address.group(2)) > MAX_PORT) {
       throw given.wrong("is not an address", "Give a host and a port, such as 127.0.0.1:7710.");
     }
-    Given token = find(Setting.HTTP_TOKEN);
+    Given token = layers.find(Setting.HTTP_TOKEN);
     if (token != null && !token.value().matches("\\p{Graph}+")) {
       throw token.wrong(
           "cannot go in an HTTP header", "Use ASCII letters, digits and punctuation only.");
@@ -182,7 +178,7 @@ public final class Settings {
   }
 
   public boolean logsJson() {
-    Given given = require(Setting.LOG_FORMAT);
+    Given given = layers.require(Setting.LOG_FORMAT);
     return switch (given.value().toLowerCase(Locale.ROOT)) {
       case "text" -> false;
       case "json" -> true;
@@ -192,11 +188,11 @@ public final class Settings {
 
   /** Whether the user gave the setting in any way. */
   public boolean isGiven(Setting setting) {
-    return find(setting) != null;
+    return layers.find(setting) != null;
   }
 
   private int count(Setting setting, String things, int least, int most) {
-    Given given = require(setting);
+    Given given = layers.require(setting);
     int count = given.value().matches("\\d{1,9}") ? Integer.parseInt(given.value()) : -1;
     if (count < least || count > most) {
       throw given.wrong(
@@ -206,7 +202,7 @@ public final class Settings {
   }
 
   public Path dataDirectory() {
-    Given given = require(Setting.DATA_DIR);
+    Given given = layers.require(Setting.DATA_DIR);
     String path = given.value();
     try {
       if (!path.isBlank()) {
@@ -224,7 +220,7 @@ public final class Settings {
   }
 
   public List<DatabaseUrl> targets() {
-    List<Given> targets = findAll(Setting.TARGET);
+    List<Given> targets = layers.findAll(Setting.TARGET);
     if (targets.size() > MAX_TARGETS) {
       throw targets
           .get(MAX_TARGETS)
@@ -239,7 +235,7 @@ public final class Settings {
 
   public Set<Role> roles() {
     Set<Role> roles = EnumSet.noneOf(Role.class);
-    List<Given> all = findAll(Setting.ROLE);
+    List<Given> all = layers.findAll(Setting.ROLE);
     for (Given given : all) {
       for (String word : given.value().split(",", -1)) {
         roles.add(
@@ -266,7 +262,7 @@ public final class Settings {
   }
 
   private CapturePath capture() {
-    Given given = require(Setting.CAPTURE);
+    Given given = layers.require(Setting.CAPTURE);
     return Stream.of(CapturePath.values())
         .filter(path -> path.name().equalsIgnoreCase(given.value()))
         .findAny()
@@ -274,7 +270,7 @@ public final class Settings {
   }
 
   private boolean stopsAtGap() {
-    Given given = require(Setting.ON_GAP);
+    Given given = layers.require(Setting.ON_GAP);
     return switch (given.value().toLowerCase(Locale.ROOT)) {
       case "reload" -> false;
       case "stop" -> true;
@@ -288,41 +284,5 @@ public final class Settings {
       case "false", "no", "off", "0" -> false;
       default -> throw given.wrong("is neither true nor false", "Give true or false.");
     };
-  }
-
-  private Given require(Setting setting) {
-    Given given = find(setting);
-    if (given != null) {
-      return given;
-    }
-    String fallback = setting.fallback();
-    if (fallback == null) {
-      throw new FreshetException(
-          ErrorCode.BAD_USAGE,
-          "no " + setting.key() + " is given",
-          "Give %s %s, set %s, or write `%s:` in freshet.yaml."
-              .formatted(setting.flag(), setting.label(), setting.variable(), setting.key()));
-    }
-    return new Given(fallback, setting.flag());
-  }
-
-  private @Nullable Given find(Setting setting) {
-    List<Given> all = findAll(setting);
-    if (all.size() > 1) {
-      throw all.get(1).wrong("is given more than once", "Keep one value.");
-    }
-    return all.isEmpty() ? null : all.get(0);
-  }
-
-  private List<Given> findAll(Setting setting) {
-    List<String> values = flags.get(setting);
-    if (values != null) {
-      return values.stream().map(value -> new Given(value, setting.flag())).toList();
-    }
-    // A secret that was saved by an editor, or a file of variables from Windows, has a line's end.
-    String variable = environment.getOrDefault(setting.variable(), "").strip();
-    return variable.isEmpty()
-        ? file.get(setting)
-        : List.of(new Given(variable, setting.variable()));
   }
 }
