@@ -113,7 +113,7 @@ final class Write {
                 && aside.isEmpty()
                 && !published.containsAll(generations.keySet())
                 && !assignment.group().timing().isDeferred()
-            ? toPutAside(end, refused)
+            ? toPutAside(end, refused, ending)
             : List.of();
     List<RefreshRecord> history = new ArrayList<>();
     // In the order of their ids, so that a view's newest generation decides its state.
@@ -128,13 +128,7 @@ final class Write {
       boolean whole =
           standing.filled() && !aside.contains(generation.id()) && !leaving.contains(generation);
       boolean filling = !published.contains(generation.id());
-      // A deferred view first appears as its refresh ends, and so stands still once it is live.
-      boolean early =
-          filling
-              && ending == null
-              && assignment.group().timing().isDeferred()
-              && !assignment.isComplete();
-      advance(generation, whole && !early && !isBehindTable(generation, end), error, end, ending);
+      advance(generation, whole && !isTooEarly(generation, end, ending), error, end, ending);
       boolean fails =
           error != null
               && (!recorded.containsKey(view) || recorded.get(view).state() != ViewState.FAILED);
@@ -175,7 +169,8 @@ final class Write {
    * The generations that are to be published now, if they are large and other views would wait for
    * them. Small ones are not, so that a view whose table is being kept fresh switches in step.
    */
-  private List<Generation> toPutAside(Message.EpochEnd end, Map<Long, String> refused) {
+  private List<Generation> toPutAside(
+      Message.EpochEnd end, Map<Long, String> refused, @Nullable Occasion ending) {
     List<Generation> whole =
         end.generations().stream()
             .filter(
@@ -184,7 +179,7 @@ final class Write {
                         && standing.error() == null
                         && !refused.containsKey(standing.generation()))
             .flatMap(standing -> Stream.ofNullable(generations.get(standing.generation())))
-            .filter(generation -> !isBehindTable(generation, end))
+            .filter(generation -> !isTooEarly(generation, end, ending))
             .toList();
     List<Generation> filled =
         whole.stream().filter(generation -> !published.contains(generation.id())).toList();
@@ -197,14 +192,20 @@ final class Write {
     return tallyOf(generation).stagedRows() + pending.deltas(generation).size() > FEW_ROWS;
   }
 
-  /** The table of a view that was complete may show more than capture has come to. */
-  private boolean isBehindTable(Generation generation, Message.EpochEnd end) {
+  /** Whether a fast view's generation must wait to be published, even if it is filled. */
+  private boolean isTooEarly(
+      Generation generation, Message.EpochEnd end, @Nullable Occasion ending) {
+    if (assignment.isComplete() || published.contains(generation.id())) {
+      return false;
+    }
+    // A deferred view first appears as its refresh ends, and so stands still once it is live.
+    if (ending == null && assignment.group().timing().isDeferred()) {
+      return true;
+    }
+    // The table of a view that was complete may show more than capture has come to.
     ViewRecord record = records.get(generation.table().name());
     Instant shown = record == null || record.epoch() == 0 ? null : record.committedAt();
-    return !assignment.isComplete()
-        && !published.contains(generation.id())
-        && shown != null
-        && end.commit().time().isBefore(shown);
+    return shown != null && end.commit().time().isBefore(shown);
   }
 
   /** A fast view's older generation keeps its table fresh until the assigned one takes over. */
