@@ -84,7 +84,11 @@ public final class Observer implements AutoCloseable {
 
   /** It waits for the targets' histories for two seconds at most. */
   public Description describe(String name) {
-    ViewName view = Names.view(capture.definition(), name).view();
+    Definition definition = capture.definition();
+    ViewName view = Names.view(definition, name).view();
+    histories
+        .keySet()
+        .retainAll(definition.generations().stream().map(PlannedGeneration::view).toList());
     ViewSet views = capture.views();
     Optional<PlannedView> planned =
         views.planned().stream().filter(each -> each.table().name().equals(view)).findAny();
