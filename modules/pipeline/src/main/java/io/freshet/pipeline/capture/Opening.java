@@ -18,6 +18,7 @@ import io.freshet.log.topic.TopicSpec;
 import io.freshet.log.topic.Topics;
 import io.freshet.pipeline.stage.Kafka;
 import io.freshet.pipeline.views.Reconciler;
+import io.freshet.pipeline.views.Relations;
 import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.ViewSet;
 import java.util.ArrayList;
@@ -42,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 record Opening(
     Definition definition,
     Message.Bookmark bookmark,
-    ViewSet.Relations seen,
+    Relations seen,
     Set<TableName> unpublished,
     @Nullable Cut cut) {
 
@@ -79,8 +80,8 @@ record Opening(
     }
     Map<TableName, String> unpublished = source.publish(toPublish, origin.mayAlter());
     // Publishing may alter the tables, so they are described after it.
-    ViewSet.Relations seen = views.relationsNow();
-    if (!ViewSet.allFit(wanted, seen)) {
+    Relations seen = views.relationsNow();
+    if (!seen.fitAll(wanted)) {
       throw new RetriableException(
           ErrorCode.SOURCE_FAILED,
           "the source's tables changed while capture was starting",

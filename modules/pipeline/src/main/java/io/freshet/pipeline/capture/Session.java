@@ -8,6 +8,7 @@ import io.freshet.log.definition.Definition;
 import io.freshet.log.frame.Message;
 import io.freshet.log.topic.FrameWriter;
 import io.freshet.pipeline.stage.Stage;
+import io.freshet.pipeline.views.Relations;
 import io.freshet.pipeline.views.Renewal;
 import io.freshet.pipeline.views.ViewSet;
 import java.time.Duration;
@@ -146,7 +147,7 @@ final class Session implements AutoCloseable {
   }
 
   boolean catalogHasChanged() {
-    ViewSet.Relations now = views.relationsNow();
+    Relations now = views.relationsNow();
     return !now.equals(opening.seen())
         || views.isOutdated(now)
         || !source.unpublishable(now.tableList()).equals(opening.unpublished());

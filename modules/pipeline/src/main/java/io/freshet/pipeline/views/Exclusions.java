@@ -7,22 +7,20 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
-import io.freshet.sql.PlannedView;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns that stay out of Kafka. The source is never asked for them, and no view may read one.
+ * The columns that stay out of Kafka, followed as they are renamed and inherited. The source is
+ * never asked for them.
  */
 final class Exclusions {
   private final Catalog catalog;
@@ -46,6 +44,16 @@ final class Exclusions {
             .map(text -> NamePattern.ofColumns(text, catalog.defaultSchema()))
             .toList();
     survey();
+  }
+
+  boolean isEmpty() {
+    return patterns.isEmpty();
+  }
+
+  /** Whether a pattern names the table, or it has a column that may be an excluded one. */
+  boolean touches(TableName table) {
+    return patterns.stream().anyMatch(pattern -> pattern.matches(table))
+        || implied.stream().anyMatch(column -> column.getKey().equals(table));
   }
 
   boolean excludes(TableName table, String column) {
@@ -165,60 +173,5 @@ final class Exclusions {
 
   String sql(TableName table) {
     return catalog.dialect().quote(table.schema()) + "." + catalog.dialect().quote(table.name());
-  }
-
-  /** Why a view may not be kept, if it may not. */
-  Optional<FreshetException> refusal(PlannedView view) {
-    if (patterns.isEmpty() || view.error() != null) {
-      return Optional.empty();
-    } else if (view.program() == null) {
-      return catalog.relationsRead(view.query()).stream()
-          .filter(
-              table ->
-                  patterns.stream().anyMatch(pattern -> pattern.matches(table))
-                      || implied.stream().anyMatch(column -> column.getKey().equals(table)))
-          .flatMap(table -> excluded(table, columnsOf(table)))
-          .findFirst()
-          .map(
-              column ->
-                  refuse(
-                      view,
-                      "is refreshed completely, so nothing shows that it does not read " + column,
-                      "Make the view fast, or keep it in a pipeline that does not exclude the column."));
-    }
-    Optional<FreshetException> key =
-        view.tables().stream()
-            .flatMap(table -> excluded(table.name(), Reconciler.keyNames(table)))
-            .findFirst()
-            .map(
-                column ->
-                    refuse(
-                        view,
-                        "reads a table whose key has " + column,
-                        "The log names a row by its key, so take the column out of exclude_columns."));
-    return key.or(
-        () ->
-            Reconciler.scans(view).stream()
-                .flatMap(
-                    scan ->
-                        excluded(scan.table(), scan.columns().stream().map(Column::name).toList()))
-                .findFirst()
-                .map(
-                    column ->
-                        refuse(
-                            view,
-                            "reads " + column,
-                            "Select the other columns by name, or take this one out of exclude_columns.")));
-  }
-
-  private Stream<String> excluded(TableName table, List<String> columns) {
-    return columns.stream()
-        .filter(column -> excludes(table, column))
-        .map(column -> "the excluded column " + table + "." + column);
-  }
-
-  private static FreshetException refuse(PlannedView view, String fault, String fix) {
-    return new FreshetException(
-        ErrorCode.BAD_QUERY, "the view " + view.table().name() + " " + fault, fix);
   }
 }

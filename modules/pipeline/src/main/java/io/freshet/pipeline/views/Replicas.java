@@ -40,6 +40,7 @@ final class Replicas {
   private final Catalog catalog;
   private final List<NamePattern> patterns;
   private final Exclusions exclusions;
+  private final ExcludedReads excludedReads;
   private final Set<ViewName> taken;
   private final String defaultSchema;
   private volatile Map<TableName, Replica> replicas = Map.of();
@@ -53,6 +54,7 @@ final class Replicas {
     this.patterns =
         patterns.stream().map(text -> NamePattern.ofTables(text, defaultSchema)).toList();
     this.exclusions = exclusions;
+    this.excludedReads = new ExcludedReads(exclusions, catalog);
     this.taken = taken;
   }
 
@@ -156,7 +158,7 @@ final class Replicas {
               .get(0);
       // Publishing a table that we may not have would stop the other views too.
       FreshetException fault =
-          exclusions
+          excludedReads
               .refusal(view)
               .or(
                   () ->

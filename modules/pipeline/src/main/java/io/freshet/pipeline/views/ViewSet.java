@@ -1,9 +1,6 @@
 package io.freshet.pipeline.views;
 
-import static java.util.Objects.requireNonNull;
-
 import io.freshet.core.catalog.Catalog;
-import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.Relation;
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
@@ -49,6 +46,7 @@ public final class ViewSet {
   private final ViewsFile file;
   private final Catalog catalog;
   private final Exclusions exclusions;
+  private final ExcludedReads excludedReads;
   private final Replicas replicas;
   private volatile long retriedNanos = System.nanoTime();
   private volatile List<Wanted> views;
@@ -58,13 +56,6 @@ public final class ViewSet {
 
   /** A view that is to be kept, unless there is an error. */
   public record Wanted(PlannedView view, @Nullable String error) {}
-
-  /** Relations of the source at one time. Tables that cannot be captured are left out. */
-  public record Relations(Map<TableName, Table> tables, Set<Relation.PlainView> plainViews) {
-    public List<Table> tableList() {
-      return List.copyOf(tables.values());
-    }
-  }
 
   private ViewSet(
       StoredViews stored,
@@ -78,6 +69,7 @@ public final class ViewSet {
             .parse(catalog.dialect())
             .without(Set.copyOf(stored.dropped()));
     this.exclusions = exclusions;
+    this.excludedReads = new ExcludedReads(exclusions, catalog);
     this.replicas =
         new Replicas(
             stored.replicated(),
@@ -98,7 +90,7 @@ public final class ViewSet {
 
     Optional<FreshetException> refusal =
         set.inFile().stream()
-            .flatMap(view -> set.exclusions.refusal(view).stream())
+            .flatMap(view -> set.excludedReads.refusal(view).stream())
             .findFirst()
             .or(() -> set.replicas.update().stream().findFirst());
     if (refusal.isPresent()) {
@@ -300,7 +292,7 @@ public final class ViewSet {
     replicas.update();
     Relations now = relationsNow();
     boolean replan =
-        !allFit(views, now)
+        !now.fitAll(views)
             || (!now.equals(adaptedTo)
                 && views.stream()
                     .anyMatch(old -> old.error() != null || old.view().program() == null));
@@ -343,12 +335,6 @@ public final class ViewSet {
     return false;
   }
 
-  /** Whether the views that are to be kept can be, with the relations as given. */
-  public static boolean allFit(List<Wanted> views, Relations relations) {
-    return views.stream()
-        .allMatch(wanted -> wanted.error() != null || fits(wanted.view(), relations));
-  }
-
   /**
    * A complete view that no longer plans keeps its query, which tells of the fault when it runs.
    */
@@ -356,39 +342,10 @@ public final class ViewSet {
     if (old.program() == null) {
       return fresh.error() == null ? new Wanted(fresh, null) : new Wanted(old, old.error());
     }
-    if (fits(old, now)) {
+    if (now.fit(old)) {
       return new Wanted(old, null);
     }
     return new Wanted(fresh.error() == null ? fresh : old, fresh.error());
-  }
-
-  /** Whether all that the plan took for granted still holds: its columns, keys and plain views. */
-  private static boolean fits(PlannedView view, Relations relations) {
-    if (view.program() == null) {
-      return true;
-    }
-    Map<TableName, Table> tables = relations.tables();
-    for (Table planned : view.tables()) {
-      Table now = tables.get(planned.name());
-      // A table without columns is one that can only be watched.
-      if (now == null
-          || (now.columns().isEmpty() && !planned.columns().isEmpty())
-          || !now.expandsAs(planned)
-          || !Reconciler.keyNames(now).equals(Reconciler.keyNames(planned))) {
-        return false;
-      }
-    }
-    return relations.plainViews().containsAll(view.plainViews())
-        && Reconciler.scans(view).stream()
-            .allMatch(scan -> hasColumns(requireNonNull(tables.get(scan.table())), scan.columns()));
-  }
-
-  private static boolean hasColumns(Table table, List<Column> columns) {
-    return columns.stream()
-        .allMatch(
-            column ->
-                table.columns().contains(column)
-                    || table.columns().contains(new Column(column.name(), column.type(), false)));
   }
 
   private List<PlannedView> inFile() {
@@ -402,7 +359,7 @@ public final class ViewSet {
   private Wanted refuseExcluded(Wanted wanted) {
     return wanted.error() != null
         ? wanted
-        : exclusions
+        : excludedReads
             .refusal(wanted.view())
             .map(fault -> new Wanted(wanted.view(), fault.getMessage() + ". " + fault.fix()))
             .orElse(wanted);
