@@ -129,7 +129,7 @@ public final class Reports {
       row.put(columns.get(i), delta.values().get(i));
     }
     return report
-        .put("multiplicity", delta.multiplicity())
+        .put("multiplicity", delta.weight())
         .put("epoch", delta.epoch())
         .put("committed_at", delta.committedAt().toString());
   }

@@ -1,4 +1,4 @@
-/** The API of a running pipeline, and the client that commands reach it with. */
+/** The server of the API, the dashboard and the probes, and the client that commands use. */
 @NullMarked
 package io.freshet.app.http;
 

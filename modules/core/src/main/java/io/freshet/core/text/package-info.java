@@ -1,4 +1,4 @@
-/** The text of values, spelled as PostgreSQL spells it. */
+/** The text of values, spelled as PostgreSQL spells it, and of the times that only MySQL has. */
 @NullMarked
 package io.freshet.core.text;
 

@@ -1,4 +1,4 @@
-/** The sink writer: from the deltas topic to the views' tables, whole epochs at a time. */
+/** The sink writer: from a group's log to the views' tables, whole epochs at a time. */
 @NullMarked
 package io.freshet.pipeline.sink;
 

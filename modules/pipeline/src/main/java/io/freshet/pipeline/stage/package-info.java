@@ -1,4 +1,6 @@
-/** The threads on which capture and the sink writer run, and how they try again. */
+/**
+ * The threads on which the stages run, how they try again, and their ways to Kafka and the targets.
+ */
 @NullMarked
 package io.freshet.pipeline.stage;
 

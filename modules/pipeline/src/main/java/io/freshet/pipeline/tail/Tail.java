@@ -34,7 +34,7 @@ public final class Tail implements AutoCloseable {
 
   /** One row, as the source would print it, with how often it is added or removed. */
   public record Delta(
-      List<@Nullable String> values, long multiplicity, long epoch, Instant committedAt) {}
+      List<@Nullable String> values, long weight, long epoch, Instant committedAt) {}
 
   private final Kafka kafka;
   private final Capture capture;
