@@ -16,10 +16,11 @@ import org.jspecify.annotations.Nullable;
  * Brings a partition's output up to date, in small steps between which it can be put away.
  *
  * <p>Each row keeps a checkpoint: the state of all {@link Tracker trackers} after it, and their
- * reach, which is how far ahead they had read. For the first {@link Marks mark}, the sweep seeks
- * back to the last row whose reach stops short of it, and goes on from that row's checkpoint. It
- * stops at a row whose checkpoint comes out as it was, provided that no tracker will read again
- * where a mark has been: from there to the next mark's reach, all rows would come out as they were.
+ * reach, which is how far ahead they had read. For the first {@link DirtyKeys dirty key}, the sweep
+ * seeks back to the last row whose reach stops short of it, and goes on from that row's checkpoint.
+ * It stops at a row whose checkpoint comes out as it was, provided that no tracker will read again
+ * where a dirty key has been: from there to the next dirty key's reach, all rows would come out as
+ * they were.
  */
 final class Sweep {
   private enum Phase {
@@ -36,19 +37,19 @@ final class Sweep {
   private final WindowFunctions functions;
   private final List<Type> types;
   private final SortedRows rows;
-  private final Marks marks;
+  private final DirtyKeys dirtyKeys;
   private final Outcome totals;
   private final OperatorContext context;
 
   private Phase phase;
 
-  /** Whether it must pass every row, because the marks do not tell all that has changed. */
+  /** Whether it must pass every row, because the dirty keys do not tell all that has changed. */
   private boolean whole;
 
   /** The key of the row that it is at or has passed, or the key below which it seeks. */
   private byte[] position;
 
-  private byte[] lastMark;
+  private byte[] lastDirty;
   private List<Tracker> trackers = List.of();
 
   /**
@@ -65,28 +66,28 @@ final class Sweep {
     this.functions = functions;
     this.types = types;
     this.rows = partition.rows;
-    this.marks = partition.marks;
+    this.dirtyKeys = partition.dirtyKeys;
     this.totals = partition.sweptTotals;
     this.context = context;
     StateReader in = new StateReader(saved);
     this.phase = PHASES.get(in.readInt());
     this.whole = in.readBoolean();
     this.position = in.readBytes();
-    this.lastMark = in.readBytes();
+    this.lastDirty = in.readBytes();
     if (saved == null && whole) {
       this.whole = true;
       startAfter(SortedRows.START, null);
     } else if (phase == Phase.BETWEEN_ROWS || phase == Phase.AT_ROW) {
       restore(in.readBytes());
     }
-    if (lastMark.length > 0) {
-      marks.skipTo(lastMark);
+    if (lastDirty.length > 0) {
+      dirtyKeys.skipTo(lastDirty);
     }
   }
 
   byte[] toBytes() {
     StateWriter out = new StateWriter().writeLong(PHASES.indexOf(phase)).writeBoolean(whole);
-    return out.writeBytes(position).writeBytes(lastMark).writeBytes(checkpoint()).toBytes();
+    return out.writeBytes(position).writeBytes(lastDirty).writeBytes(checkpoint()).toBytes();
   }
 
   /** Returns false if the fuel ran out first. */
@@ -94,10 +95,10 @@ final class Sweep {
     do {
       switch (phase) {
         case IDLE -> {
-          if (marks.isEmpty()) {
+          if (dirtyKeys.isEmpty()) {
             return true;
           }
-          position = marks.first();
+          position = dirtyKeys.first();
           phase = Phase.SEEKING;
         }
         case SEEKING -> seek();
@@ -109,14 +110,14 @@ final class Sweep {
   }
 
   private void seek() {
-    byte[] mark = marks.first();
+    byte[] dirty = dirtyKeys.first();
     boolean[] exhausted = {true};
     rows.slowDown();
     rows.scanBackward(
         position,
         entry -> {
           position = entry.key;
-          if (entry.emitted != null && !SortedRows.isBelow(mark, reachOf(entry))) {
+          if (entry.emitted != null && !SortedRows.isBelow(dirty, reachOf(entry))) {
             startAfter(entry.key, entry.checkpoint);
           }
           exhausted[0] = phase == Phase.SEEKING && context.hasFuel();
@@ -127,12 +128,13 @@ final class Sweep {
     }
   }
 
-  /** Clears one mark that lies before the next row, or else turns to that row. */
+  /** Clears one dirty key that lies before the next row, or else turns to that row. */
   private void advance() {
     SortedRows.Entry next = rows.next(Keys.after(position), SortedRows.END);
-    if (SortedRows.isBelow(marks.first(), next == null ? SortedRows.END : Keys.after(next.key))) {
-      lastMark = marks.first();
-      marks.removeFirst();
+    if (SortedRows.isBelow(
+        dirtyKeys.first(), next == null ? SortedRows.END : Keys.after(next.key))) {
+      lastDirty = dirtyKeys.first();
+      dirtyKeys.removeFirst();
     } else if (next == null) {
       whole = false;
       phase = Phase.IDLE;
@@ -163,12 +165,12 @@ final class Sweep {
     if (!sameOutcome || !sameState) {
       current.save(outcome, checkpoint);
     }
-    phase = sameState && !whole && isClearOfMarks() ? Phase.IDLE : Phase.BETWEEN_ROWS;
+    phase = sameState && !whole && isClearOfDirtyKeys() ? Phase.IDLE : Phase.BETWEEN_ROWS;
   }
 
-  private boolean isClearOfMarks() {
-    return !SortedRows.isBelow(marks.first(), rows.reach())
-        && trackers.stream().allMatch(tracker -> SortedRows.isBelow(lastMark, tracker.floor()));
+  private boolean isClearOfDirtyKeys() {
+    return !SortedRows.isBelow(dirtyKeys.first(), rows.reach())
+        && trackers.stream().allMatch(tracker -> SortedRows.isBelow(lastDirty, tracker.floor()));
   }
 
   private Row values(SortedRows.Entry current) {

@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * partition, 0                   ->  count of rows, totals, the sweep that is under way
  * partition, 1 ...               the values of a MIN or MAX of the whole partition
  * partition, 2, order, row, copy ->  the row, the sweep's checkpoint, the {@link Outcome} emitted
- * partition, 4, a key as above   a {@link Marks mark}
+ * partition, 4, a key as above   a {@link DirtyKeys dirty key}
  * partition, 5 ...               the index of a {@link SuffixExtreme}
  * </pre>
  */
@@ -101,7 +101,7 @@ public final class WindowOperator implements Operator {
   /** A partition's own value, read for a change. */
   final class Partition {
     final SortedRows rows;
-    final Marks marks;
+    final DirtyKeys dirtyKeys;
 
     /** The totals as of the latest sweep. */
     Outcome sweptTotals;
@@ -112,7 +112,7 @@ public final class WindowOperator implements Operator {
     private long count;
     private boolean changed;
 
-    /** Whether it has had a sweep. The first passes all rows, so it needs no marks. */
+    /** Whether it has had a sweep. The first passes all rows, so it needs no dirty keys. */
     private boolean swept;
 
     /** The first row's, and whether any other's have differed, which leaves no bound on reach. */
@@ -125,7 +125,7 @@ public final class WindowOperator implements Operator {
       this.context = context;
       this.store = new PrefixedStore(context.store(), key);
       this.rows = new SortedRows(store, order);
-      this.marks = new Marks(store);
+      this.dirtyKeys = new DirtyKeys(store);
       StateReader in = new StateReader(store.get(OWN_VALUE));
       this.count = in.readLong();
       this.changed = in.readBoolean();
@@ -160,7 +160,7 @@ public final class WindowOperator implements Operator {
         }
         functions.index(store, key, row, change.weight() > 0);
         if (swept) {
-          marks.add(key);
+          dirtyKeys.add(key);
         }
         done += Long.signum(change.weight());
       } while (done != change.weight() && context.hasFuel());

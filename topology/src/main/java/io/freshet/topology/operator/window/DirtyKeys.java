@@ -7,7 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** The keys at which a partition has changed since its last sweep. */
-final class Marks {
+final class DirtyKeys {
   private static final byte[] PREFIX = {4};
   private static final byte[] NOTHING = {};
   private static final int PAGE = 64;
@@ -16,7 +16,7 @@ final class Marks {
   private final Deque<byte[]> page = new ArrayDeque<>();
   private byte[] unread = SortedRows.START;
 
-  Marks(Store partition) {
+  DirtyKeys(Store partition) {
     this.store = new PrefixedStore(partition, PREFIX);
   }
 
