@@ -1,5 +1,5 @@
 /**
- * Gives the names and expressions of a syntax tree their meaning in PostgreSQL, and so builds a
+ * Gives the names and expressions of a syntax tree their meaning in the source, and so builds a
  * view's plan.
  */
 @NullMarked

@@ -248,18 +248,8 @@ final class MysqlExpressionSpeller extends Speller {
   }
 
   private Spelling choice(Token first) {
-    List<Spelling> operands = new ArrayList<>();
     boolean simple = !tokens.at("when");
-    if (simple) {
-      operands.add(expression());
-    }
-    while (tokens.accept("when")) {
-      operands.add(expression());
-      expect("then");
-      operands.add(expression());
-    }
-    operands.add(tokens.accept("else") ? expression() : Spelling.form(Form.NULL, first));
-    expect("end");
+    List<Spelling> operands = caseOperands(first, this::expression);
     return simple
         ? Spelling.builtIn("case of", first, operands)
         : Spelling.form(Form.CASE, "", first, operands);

@@ -25,13 +25,13 @@ final class PostgresQuerySpeller extends QuerySpeller {
           "fetch",
           "for");
 
-  private final ExpressionSpeller expressions;
-  private final FromSpeller from;
+  private final PostgresExpressionSpeller expressions;
+  private final PostgresFromSpeller from;
 
   PostgresQuerySpeller(Tokens tokens) {
     super(tokens);
-    this.expressions = new ExpressionSpeller(tokens, this);
-    this.from = new FromSpeller(tokens, this, expressions);
+    this.expressions = new PostgresExpressionSpeller(tokens, this);
+    this.from = new PostgresFromSpeller(tokens, this, expressions);
   }
 
   @Override

@@ -48,6 +48,22 @@ abstract class Speller {
     return items;
   }
 
+  /** What follows CASE: any subject, each WHEN and its THEN, and the ELSE, or NULL for it. */
+  final List<Spelling> caseOperands(Token first, Supplier<Spelling> expression) {
+    List<Spelling> operands = new ArrayList<>();
+    if (!tokens.at("when")) {
+      operands.add(expression.get());
+    }
+    while (tokens.accept("when")) {
+      operands.add(expression.get());
+      expect("then");
+      operands.add(expression.get());
+    }
+    operands.add(tokens.accept("else") ? expression.get() : Spelling.form(Form.NULL, first));
+    expect("end");
+    return operands;
+  }
+
   /** A name with its qualifiers, which may end in a star. */
   final Spelling dottedName() {
     Spelling name = new Spelling(tokens.peek()).add(Spelling.name(label()));

@@ -1,5 +1,5 @@
 /**
- * A query's tokens as a Calcite syntax tree. What Calcite lacks or reads otherwise than PostgreSQL
+ * A query's tokens as a Calcite syntax tree. What Calcite lacks or reads otherwise than the source
  * is first respelled as a {@link Form}.
  */
 @NullMarked

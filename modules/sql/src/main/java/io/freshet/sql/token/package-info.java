@@ -1,4 +1,4 @@
-/** SQL text as PostgreSQL splits it into tokens, with their places in the file. */
+/** SQL text as the source splits it into tokens, with their places in the file. */
 @NullMarked
 package io.freshet.sql.token;
 

@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** Respells an expression as nested calls, by PostgreSQL's precedence of operators. */
-final class ExpressionSpeller extends Speller {
+final class PostgresExpressionSpeller extends Speller {
   /** From the loosest to the tightest. Subscripts and {@code ::} are tighter than all. */
   enum Precedence {
     NONE,
@@ -36,14 +36,14 @@ final class ExpressionSpeller extends Speller {
 
   private final QuerySpeller queries;
   private final TypeReader types;
-  private final CallSpeller calls;
+  private final PostgresCallSpeller calls;
   private int nesting;
 
-  ExpressionSpeller(Tokens tokens, QuerySpeller queries) {
+  PostgresExpressionSpeller(Tokens tokens, QuerySpeller queries) {
     super(tokens);
     this.queries = queries;
     this.types = new TypeReader(tokens);
-    this.calls = new CallSpeller(tokens, queries, this);
+    this.calls = new PostgresCallSpeller(tokens, queries, this);
   }
 
   Spelling expression() {
@@ -300,18 +300,8 @@ final class ExpressionSpeller extends Speller {
   }
 
   private Spelling choice(Token first) {
-    List<Spelling> operands = new ArrayList<>();
     boolean simple = !tokens.at("when");
-    if (simple) {
-      operands.add(expression());
-    }
-    while (tokens.accept("when")) {
-      operands.add(expression());
-      expect("then");
-      operands.add(expression());
-    }
-    operands.add(tokens.accept("else") ? expression() : Spelling.form(Form.NULL, first));
-    expect("end");
+    List<Spelling> operands = caseOperands(first, this::expression);
     return Spelling.form(simple ? Form.SIMPLE_CASE : Form.CASE, "", first, operands);
   }
 }

@@ -7,8 +7,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Respells calls of functions, those with keywords between their arguments included. */
-final class CallSpeller extends Speller {
+/**
+ * Respells calls of PostgreSQL's functions, those with keywords between their arguments included.
+ */
+final class PostgresCallSpeller extends Speller {
   private static final Set<String> KEYWORD_VALUES =
       Set.of(
           "current_date",
@@ -29,9 +31,9 @@ final class CallSpeller extends Speller {
       List.of("years", "months", "weeks", "days", "hours", "mins", "secs");
 
   private final QuerySpeller queries;
-  private final ExpressionSpeller expressions;
+  private final PostgresExpressionSpeller expressions;
 
-  CallSpeller(Tokens tokens, QuerySpeller queries, ExpressionSpeller expressions) {
+  PostgresCallSpeller(Tokens tokens, QuerySpeller queries, PostgresExpressionSpeller expressions) {
     super(tokens);
     this.queries = queries;
     this.expressions = expressions;
@@ -143,7 +145,7 @@ final class CallSpeller extends Speller {
   }
 
   private Spelling position(Token name) {
-    Spelling part = expressions.above(ExpressionSpeller.Precedence.LIKE);
+    Spelling part = expressions.above(PostgresExpressionSpeller.Precedence.LIKE);
     expect("in");
     return Spelling.builtIn("position", name, List.of(expressions.expression(), part));
   }

@@ -4,15 +4,15 @@ import io.freshet.sql.token.Token;
 import io.freshet.sql.token.Tokens;
 import java.util.Set;
 
-/** Respells a FROM clause. */
-final class FromSpeller extends Speller {
+/** Respells a FROM clause of PostgreSQL's. */
+final class PostgresFromSpeller extends Speller {
   private static final Set<String> JOIN_WORDS =
       Set.of("natural", "cross", "inner", "left", "right", "full", "outer", "join");
 
   private final QuerySpeller queries;
-  private final ExpressionSpeller expressions;
+  private final PostgresExpressionSpeller expressions;
 
-  FromSpeller(Tokens tokens, QuerySpeller queries, ExpressionSpeller expressions) {
+  PostgresFromSpeller(Tokens tokens, QuerySpeller queries, PostgresExpressionSpeller expressions) {
     super(tokens);
     this.queries = queries;
     this.expressions = expressions;
