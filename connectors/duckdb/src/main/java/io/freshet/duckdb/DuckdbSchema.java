@@ -1,6 +1,7 @@
 package io.freshet.duckdb;
 
 import io.freshet.core.json.Json;
+import io.freshet.jdbc.RowReader;
 import io.freshet.jdbc.engine.Description;
 import io.freshet.jdbc.engine.Place;
 import io.freshet.jdbc.engine.Rows;
@@ -142,7 +143,7 @@ final class DuckdbSchema extends Schema {
     sql.execute("CREATE SCHEMA IF NOT EXISTS " + catalog + "." + Sql.quote(table.schema()));
   }
 
-  private <T> List<T> ask(String query, String nameColumn, Place table, Sql.Reader<T> reader)
+  private <T> List<T> ask(String query, String nameColumn, Place table, RowReader<T> reader)
       throws SQLException {
     return sql.query(query + OF_TABLE.formatted(nameColumn), reader, table.schema(), table.name());
   }

@@ -24,11 +24,6 @@ public class SharedConnection implements AutoCloseable {
     void run(Connection connection) throws SQLException;
   }
 
-  /** Makes a value of a result's current row. */
-  public interface RowReader<T> {
-    T read(ResultSet row) throws SQLException;
-  }
-
   private final Supplier<Connection> opener;
   private final BiFunction<String, SQLException, FreshetException> translator;
   private final String setup;

@@ -10,6 +10,7 @@ import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.value.Dialect;
 import io.freshet.jdbc.SharedConnection;
+import io.freshet.jdbc.Side;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.sql.Connection;
@@ -17,7 +18,6 @@ import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -57,31 +57,15 @@ public final class Connections {
   private static final Set<Integer> PASSING =
       Set.of(1020, 1021, 1037, 1041, 1114, 1205, 1213, 1317, 1412, 1615, 3572);
 
-  /** What a database is to the pipeline, which its errors say. */
-  public enum Role {
-    SOURCE(ErrorCode.SOURCE_FAILED),
-    TARGET(ErrorCode.TARGET_FAILED);
-
-    private final ErrorCode failure;
-
-    Role(ErrorCode failure) {
-      this.failure = failure;
-    }
-
-    private String word() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
-
   private final Address address;
-  private final Role role;
+  private final Side side;
   private final String programName;
 
   /** Reads the URL, and does not yet connect. */
-  public Connections(DatabaseUrl url, Role role, String pipelineName) {
+  public Connections(DatabaseUrl url, Side side, String pipelineName) {
     this.address = Address.parse(url, System.getenv());
-    this.role = role;
-    this.programName = "freshet " + pipelineName + " " + role.word();
+    this.side = side;
+    this.programName = "freshet " + pipelineName + " " + side.word();
   }
 
   /** A new session in auto-commit mode, in UTC and utf8mb4, with the server's own SQL mode. */
@@ -100,7 +84,7 @@ public final class Connections {
         String version = server.getDatabaseProductVersion();
         discard(connection);
         throw new FreshetException(
-            role == Role.SOURCE ? ErrorCode.SOURCE_MISCONFIGURED : role.failure,
+            side == Side.SOURCE ? ErrorCode.SOURCE_MISCONFIGURED : side.failure(),
             this + " has version " + version,
             "Upgrade it to " + (mariaDb ? "MariaDB 10.6" : "MySQL 8.0") + " or later.");
       }
@@ -217,9 +201,9 @@ public final class Connections {
           cause);
     } else if (PASSING.contains(code) || state.startsWith("40")) {
       return new RetriableException(
-          role.failure, message, "Try again. If it persists, see the server's log.", cause);
+          side.failure(), message, "Try again. If it persists, see the server's log.", cause);
     }
-    return new FreshetException(role.failure, message, "See the server's log.", cause);
+    return new FreshetException(side.failure(), message, "See the server's log.", cause);
   }
 
   /** The server's own words, without the driver's decoration. */
@@ -262,7 +246,7 @@ public final class Connections {
   /** Names the database for a message: {@code the source localhost:3306/shop}. */
   @Override
   public String toString() {
-    return "the " + role.word() + " " + address;
+    return side.describe(address.toString());
   }
 
   private Connection connect(Map<String, String> overrides) {

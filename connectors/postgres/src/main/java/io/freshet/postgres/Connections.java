@@ -6,30 +6,23 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
-import io.freshet.core.error.RetriableException;
+import io.freshet.core.value.Dialect;
+import io.freshet.jdbc.Side;
 import io.freshet.postgres.silence.SilenceWatch;
 import io.freshet.postgres.silence.WatchedSockets;
 import io.freshet.postgres.zoneless.PlainSockets;
 import io.freshet.postgres.zoneless.SecureSockets;
-import java.io.FileNotFoundException;
-import java.io.IOException;
-import java.net.UnknownHostException;
-import java.security.GeneralSecurityException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Properties;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.ServerErrorMessage;
 import org.slf4j.LoggerFactory;
 
-/** Opens sessions on one database, writes its names and literals, and explains its errors. */
+/** Opens sessions on one database, and writes its names and literals. */
 public final class Connections {
   /** Tells one database of a running server from all others, and needs no privilege. */
   public static final String IDENTITY =
@@ -75,31 +68,17 @@ public final class Connections {
   /** The looks that a {@link SilenceWatch} takes within the timeout, were its probes instant. */
   private static final int LOOKS = 6;
 
-  /** What a database is to the pipeline, which its errors say. */
-  public enum Role {
-    SOURCE(ErrorCode.SOURCE_FAILED),
-    TARGET(ErrorCode.TARGET_FAILED);
-
-    private final ErrorCode failure;
-
-    Role(ErrorCode failure) {
-      this.failure = failure;
-    }
-
-    private String word() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
-
   private final Address address;
-  private final Role role;
+  private final Side side;
   private final String pipelineName;
+  private final Faults faults;
 
   /** Reads the URL, and does not yet connect. */
-  public Connections(DatabaseUrl url, Role role, String pipelineName) {
+  public Connections(DatabaseUrl url, Side side, String pipelineName) {
     this.address = Address.parse(url, System.getenv());
-    this.role = role;
+    this.side = side;
     this.pipelineName = pipelineName;
+    this.faults = new Faults(address, side);
   }
 
   /** A new session in auto-commit mode, in UTC, that spells values as {@code ValueText} does. */
@@ -123,7 +102,7 @@ public final class Connections {
       if (version < OLDEST_VERSION) {
         Session.discard(connection);
         throw new FreshetException(
-            role == Role.SOURCE ? ErrorCode.SOURCE_MISCONFIGURED : role.failure,
+            side == Side.SOURCE ? ErrorCode.SOURCE_MISCONFIGURED : side.failure(),
             "%s is PostgreSQL %d".formatted(this, version),
             "Upgrade it to PostgreSQL " + OLDEST_VERSION + " or later.");
       }
@@ -168,7 +147,7 @@ public final class Connections {
 
   private Properties properties(int secondsForEachHost) {
     Properties properties = new Properties();
-    properties.setProperty("ApplicationName", "freshet " + pipelineName + " " + role.word());
+    properties.setProperty("ApplicationName", "freshet " + pipelineName + " " + side.word());
     properties.setProperty("connectTimeout", String.valueOf(secondsForEachHost / 2));
     properties.setProperty(
         "loginTimeout", String.valueOf(secondsForEachHost * address.hostCount()));
@@ -196,86 +175,12 @@ public final class Connections {
   }
 
   /**
-   * An error for users: a {@link RetriableException} if it may pass by itself.
+   * An error for users, which is retriable if it may pass by itself.
    *
    * @param action completes "cannot ...": {@code "read public.sales"}
    */
   public FreshetException translate(String action, SQLException cause) {
-    String state = Objects.toString(cause.getSQLState(), "");
-    String message = "cannot %s (%s): %s".formatted(action, this, message(cause));
-    // The driver rejects the connection itself when the server wants a password and it has none.
-    if (state.startsWith("28") || state.equals("08004")) {
-      return new FreshetException(
-          ErrorCode.LOGIN_REFUSED,
-          message,
-          "Check the user and password in the URL, PGPASSWORD or ~/.pgpass, the URL's sslmode, and"
-              + " that pg_hba.conf admits "
-              + quoteIdentifier(user())
-              + " from this host.",
-          cause);
-    } else if (isCertificateFault(cause)) {
-      return new FreshetException(
-          ErrorCode.LOGIN_REFUSED,
-          message,
-          "Check that sslrootcert names the authority of the server's certificate, that the certificate names the URL's host, and that sslcert and sslkey can be read.",
-          cause);
-    } else if (state.equals("25006")) {
-      return new RetriableException(
-          role.failure,
-          message,
-          "Let the %s's address lead to a primary server that takes writes.".formatted(role.word()),
-          cause);
-    } else if (state.equals("3D000")) {
-      return new FreshetException(
-          ErrorCode.DATABASE_UNREACHABLE,
-          message,
-          "Correct the database's name in the URL, or run: CREATE DATABASE %s;"
-              .formatted(quoteIdentifier(database())),
-          cause);
-    } else if (state.equals("42501")) {
-      return new FreshetException(
-          ErrorCode.PRIVILEGE_MISSING,
-          message,
-          "Grant that privilege to " + quoteIdentifier(user()) + ".",
-          cause);
-    } else if (state.matches("08...|57P0.")) {
-      return new RetriableException(
-          ErrorCode.DATABASE_UNREACHABLE,
-          message,
-          "Check that PostgreSQL is running and listens at " + address.hosts() + ".",
-          cause);
-    } else if (state.matches("40...|53...|55P03|55006|57014|58030|25P0[34]")) {
-      // A deadlock, a lack of resources, a lock or object in use, a cancelled statement, a failing
-      // disk.
-      return new RetriableException(
-          role.failure, message, "Try again. If it persists, see the server's log.", cause);
-    }
-    return new FreshetException(role.failure, message, "See the server's log.", cause);
-  }
-
-  /** The driver gives these the state of a lost connection, but they do not pass by themselves. */
-  private static boolean isCertificateFault(SQLException fault) {
-    for (Throwable cause = fault; cause != null; cause = cause.getCause()) {
-      if (cause instanceof GeneralSecurityException || cause instanceof FileNotFoundException) {
-        return true;
-      }
-    }
-    return String.valueOf(fault.getMessage()).contains("PgjdbcHostnameVerifier");
-  }
-
-  /** The server's own words, without the driver's decoration. */
-  public static String message(SQLException fault) {
-    ServerErrorMessage server =
-        fault instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
-    if (server != null) {
-      return String.valueOf(server.getMessage());
-    }
-    if (fault.getCause() instanceof UnknownHostException unknown) {
-      return "unknown host " + unknown.getMessage();
-    }
-    return fault.getCause() instanceof IOException io && io.getMessage() != null
-        ? io.getMessage()
-        : String.valueOf(fault.getMessage());
+    return faults.translate(action, cause);
   }
 
   /** Asks the server to end the statement that a session is running, from any thread. */
@@ -288,7 +193,7 @@ public final class Connections {
   }
 
   public static String quoteIdentifier(String name) {
-    return '"' + name.replace("\"", "\"\"") + '"';
+    return Dialect.POSTGRESQL.quote(name);
   }
 
   public static String quoteIdentifier(String schema, String name) {
@@ -312,6 +217,6 @@ public final class Connections {
   /** Names the database for a message: {@code the source localhost:5432/shop}. */
   @Override
   public String toString() {
-    return "the " + role.word() + " " + address;
+    return side.describe(address.toString());
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.jdbc.Side;
 import io.freshet.testing.PostgresServer;
 import io.freshet.testing.TestDatabase;
 import java.io.IOException;
@@ -20,8 +21,8 @@ import org.postgresql.core.QueryExecutorBase;
 
 class KeepAliveSocketsTest {
   @ParameterizedTest
-  @EnumSource(Connections.Role.class)
-  void bothEndsOfAConnectionProbeTheOther(Connections.Role role) throws Exception {
+  @EnumSource(Side.class)
+  void bothEndsOfAConnectionProbeTheOther(Side role) throws Exception {
     try (TestDatabase database = PostgresServer.shared().createDatabase()) {
       Connections connections = new Connections(new DatabaseUrl(database.url()), role, "test");
       try (Connection usual = connections.open();

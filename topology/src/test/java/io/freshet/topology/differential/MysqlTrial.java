@@ -7,6 +7,7 @@ import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.ViewTable;
 import io.freshet.core.value.Dialect;
+import io.freshet.jdbc.Side;
 import io.freshet.mysql.Connections;
 import io.freshet.mysql.catalog.MysqlCatalog;
 import io.freshet.mysql.value.Results;
@@ -62,7 +63,7 @@ final class MysqlTrial implements AutoCloseable {
     this.database = database;
     this.scratch = scratch;
     Connections connections =
-        new Connections(new DatabaseUrl(database.url()), Connections.Role.SOURCE, "differential");
+        new Connections(new DatabaseUrl(database.url()), Side.SOURCE, "differential");
     this.catalog = new MysqlCatalog(connections);
     this.reader = connections.open(MysqlCatalog.PREPARING);
   }

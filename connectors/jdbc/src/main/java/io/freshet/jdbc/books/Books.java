@@ -3,6 +3,7 @@ package io.freshet.jdbc.books;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.row.Row;
+import io.freshet.jdbc.RowReader;
 import io.freshet.jdbc.engine.Database;
 import io.freshet.jdbc.engine.Session;
 import io.freshet.jdbc.engine.Shape;
@@ -93,7 +94,7 @@ public final class Books {
 
   /** In the text of this and of the other statements, {@code #} stands for the table. */
   <T> List<T> query(
-      Ledger ledger, String text, Sql.Reader<T> reader, @Nullable Object... parameters) {
+      Ledger ledger, String text, RowReader<T> reader, @Nullable Object... parameters) {
     return call(() -> session.sql().query(on(ledger, text), reader, parameters));
   }
 

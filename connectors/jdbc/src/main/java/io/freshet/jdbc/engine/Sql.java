@@ -3,6 +3,7 @@ package io.freshet.jdbc.engine;
 import io.freshet.core.row.Row;
 import io.freshet.core.value.Bytes;
 import io.freshet.core.value.Dialect;
+import io.freshet.jdbc.RowReader;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -17,11 +18,6 @@ import org.slf4j.LoggerFactory;
 
 /** Runs statements on one connection, where another thread can cancel them. */
 public final class Sql {
-  /** Makes a value of a result's current row. */
-  public interface Reader<T> {
-    T read(ResultSet row) throws SQLException;
-  }
-
   /** Takes each row of a result. */
   public interface Receiver {
     void accept(ResultSet row) throws SQLException;
@@ -118,7 +114,7 @@ public final class Sql {
         });
   }
 
-  public <T> List<T> query(String text, Reader<T> reader, @Nullable Object... parameters)
+  public <T> List<T> query(String text, RowReader<T> reader, @Nullable Object... parameters)
       throws SQLException {
     List<T> rows = new ArrayList<>();
     read(text, 0, row -> rows.add(reader.read(row)), Row.of(parameters));

@@ -44,8 +44,8 @@ final class Builder {
   /** Returns how many rows it loaded. */
   long build(Deltas rows, boolean expired) throws SQLException {
     requireNoDeletes(rows);
-    Layout natural = new Layout(blueprint, books.session().types());
-    Layout layout = Scales.fitted(natural, rows);
+    RowLayout natural = new RowLayout(blueprint, books.session().types());
+    RowLayout layout = Scales.fitted(natural, rows);
     String mark = Digest.randomTag();
     List<String> indexes = new ArrayList<>();
     if (!layout.shape().primary() || layout.isHashed()) {

@@ -49,7 +49,7 @@ final class DeltaTable {
   void publish(Staging staged, Optional<Claim> shown, ViewTables.Stamp stamp) throws SQLException {
     Optional<Claim> claim = Ownership.requireAvailable(books, blueprint);
     if (claim.isPresent()
-        && claim.get().design().equals(new Layout(blueprint, books.session().types()).design())
+        && claim.get().design().equals(new RowLayout(blueprint, books.session().types()).design())
         && goesOn(staged, shown, stamp)) {
       return;
     }

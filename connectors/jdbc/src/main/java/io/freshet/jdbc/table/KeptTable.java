@@ -23,13 +23,13 @@ final class KeptTable {
   private final Books books;
   private final Session session;
   private final Claim claim;
-  private final Layout layout;
+  private final RowLayout layout;
 
   KeptTable(Books books, Blueprint blueprint, Claim claim) {
     this.books = books;
     this.session = books.session();
     this.claim = claim;
-    this.layout = new Layout(blueprint, session.types()).adapted(claim.columns());
+    this.layout = new RowLayout(blueprint, session.types()).adapted(claim.columns());
   }
 
   /** It refuses a table that was tampered with. */
@@ -66,7 +66,7 @@ final class KeptTable {
     return claim;
   }
 
-  Layout layout() {
+  RowLayout layout() {
     return layout;
   }
 

@@ -27,14 +27,14 @@ final class Prebuilt {
   private final Schema schema;
   private final Blueprint blueprint;
   private final Place place;
-  private final Layout natural;
+  private final RowLayout natural;
 
   Prebuilt(Books books, Blueprint blueprint) {
     this.books = books;
     this.schema = books.session().schema();
     this.blueprint = blueprint;
     this.place = blueprint.place();
-    this.natural = new Layout(blueprint, books.session().types());
+    this.natural = new RowLayout(blueprint, books.session().types());
   }
 
   /**

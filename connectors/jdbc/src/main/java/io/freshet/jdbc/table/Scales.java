@@ -16,7 +16,7 @@ final class Scales {
   private Scales() {}
 
   /** Whether a column cannot hold a new value, which it could with another scale. */
-  static boolean areOutgrown(Layout layout, Deltas deltas) throws SQLException {
+  static boolean areOutgrown(RowLayout layout, Deltas deltas) throws SQLException {
     AtomicBoolean outgrown = new AtomicBoolean();
     List<Optional<Decimals.Bounds>> bounds =
         layout.storages().stream()
@@ -36,7 +36,7 @@ final class Scales {
   /**
    * The layout with the longest fractions of these rows, as far as their whole parts leave room.
    */
-  static Layout fitted(Layout layout, Deltas rows) throws SQLException {
+  static RowLayout fitted(RowLayout layout, Deltas rows) throws SQLException {
     int[] wholes = new int[layout.storages().size()];
     int[] scales = new int[wholes.length];
     forEachNumber(
@@ -58,7 +58,7 @@ final class Scales {
 
   /** It passes over the numbers that no scale would hold, so that it is those that are refused. */
   private static void forEachNumber(
-      Layout layout, Deltas deltas, ObjIntConsumer<BigDecimal> numbers) throws SQLException {
+      RowLayout layout, Deltas deltas, ObjIntConsumer<BigDecimal> numbers) throws SQLException {
     List<Storage> storages = layout.storages();
     if (storages.stream().allMatch(storage -> storage.sizing() == null)) {
       return;

@@ -94,7 +94,7 @@ public final class ViewTables {
         || !earlier
             .get()
             .design()
-            .equals(new Layout(blueprint, books.session().types()).design())) {
+            .equals(new RowLayout(blueprint, books.session().types()).design())) {
       return Optional.empty();
     }
     Claim old = earlier.get();

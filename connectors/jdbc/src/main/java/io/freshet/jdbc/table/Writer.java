@@ -27,13 +27,13 @@ final class Writer {
       List<WeightedRow> deletes, List<WeightedRow> updates, List<WeightedRow> inserts) {}
 
   private final Rows rows;
-  private final Layout layout;
+  private final RowLayout layout;
   private final Shape shape;
   private final boolean updating;
   private Written written = Written.NOTHING;
 
   /** Takes whether a delete and an insert that share a key become an update. */
-  Writer(Rows rows, Layout layout, Shape shape, boolean updating) {
+  Writer(Rows rows, RowLayout layout, Shape shape, boolean updating) {
     this.rows = rows;
     this.layout = layout;
     this.shape = shape;

@@ -100,7 +100,6 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
 
   @Override
   public List<TableName> tables() {
-
     return session
         .query(
             "list the tables",

@@ -9,9 +9,9 @@ import io.freshet.core.source.Change;
 import io.freshet.core.source.ChangeListener;
 import io.freshet.mysql.binlog.Charsets;
 import io.freshet.mysql.binlog.Event;
-import io.freshet.mysql.binlog.Layout;
 import io.freshet.mysql.binlog.Query;
 import io.freshet.mysql.binlog.RowImages;
+import io.freshet.mysql.binlog.RowLayout;
 import io.freshet.mysql.binlog.TableMap;
 import io.freshet.mysql.catalog.ForeignKey;
 import io.freshet.mysql.text.Effect;
@@ -35,7 +35,10 @@ final class Changes {
 
   /** A table of the running statement that is streamed, or is such a parent. */
   private record Mapped(
-      TableMap map, @Nullable Captured captured, @Nullable Layout layout, List<Cascade> cascades) {}
+      TableMap map,
+      @Nullable Captured captured,
+      @Nullable RowLayout layout,
+      List<Cascade> cascades) {}
 
   private final Server server;
   private final ChangeListener listener;
@@ -118,7 +121,7 @@ final class Changes {
           new Mapped(
               map,
               captured,
-              captured == null ? null : new Layout(captured.table(), map, charsets),
+              captured == null ? null : new RowLayout(captured.table(), map, charsets),
               parents.getOrDefault(name, List.of()));
       lastMapped.put(name, mapped);
     }
@@ -136,7 +139,7 @@ final class Changes {
       }
     }
     Captured captured = mapped.captured();
-    Layout layout = mapped.layout();
+    RowLayout layout = mapped.layout();
     if (captured == null || layout == null) {
       return;
     }

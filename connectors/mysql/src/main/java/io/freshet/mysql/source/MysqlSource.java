@@ -14,6 +14,7 @@ import io.freshet.core.source.Position;
 import io.freshet.core.source.Retention;
 import io.freshet.core.source.Snapshot;
 import io.freshet.core.source.Source;
+import io.freshet.jdbc.Side;
 import io.freshet.mysql.Connections;
 import io.freshet.mysql.binlog.Place;
 import java.time.Instant;
@@ -37,7 +38,7 @@ public final class MysqlSource implements Source {
   private volatile long serverId;
 
   public MysqlSource(DatabaseUrl url, String pipelineName) {
-    server = Server.connect(new Connections(url, Connections.Role.SOURCE, pipelineName));
+    server = Server.connect(new Connections(url, Side.SOURCE, pipelineName));
     snapshots = new Snapshots(server);
     serverId = serverId(pipelineName);
   }

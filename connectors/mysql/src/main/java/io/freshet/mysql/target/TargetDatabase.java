@@ -4,6 +4,7 @@ import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.target.ViewName;
+import io.freshet.jdbc.Side;
 import io.freshet.jdbc.engine.Cancellation;
 import io.freshet.jdbc.engine.Database;
 import io.freshet.jdbc.engine.Place;
@@ -34,7 +35,7 @@ public final class TargetDatabase implements Database {
 
   /** Reads the URL, and does not yet connect. */
   public TargetDatabase(DatabaseUrl url, String pipelineName) {
-    this.connections = new Connections(url, Connections.Role.TARGET, pipelineName);
+    this.connections = new Connections(url, Side.TARGET, pipelineName);
     this.pipeline = pipelineName;
   }
 

@@ -10,6 +10,7 @@ import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.value.Type;
+import io.freshet.jdbc.Side;
 import io.freshet.jdbc.engine.Schema;
 import io.freshet.mysql.Connections;
 import io.freshet.mysql.Samples;
@@ -31,8 +32,7 @@ class MysqlCatalogTest {
   MysqlCatalogTest(Flavor flavor) {
     database = MysqlServer.shared(flavor).createDatabase();
     catalog =
-        new MysqlCatalog(
-            new Connections(new DatabaseUrl(database.url()), Connections.Role.SOURCE, "test"));
+        new MysqlCatalog(new Connections(new DatabaseUrl(database.url()), Side.SOURCE, "test"));
   }
 
   @AfterEach

@@ -14,6 +14,7 @@ import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
 import io.freshet.core.source.Position;
 import io.freshet.core.source.Source;
+import io.freshet.jdbc.Side;
 import io.freshet.mysql.Connections;
 import io.freshet.mysql.binlog.Dump;
 import io.freshet.mysql.binlog.Place;
@@ -170,7 +171,7 @@ class ServersTest {
             .isExactlyInstanceOf(FreshetException.class);
         Dump dump =
             new Dump(
-                new Connections(new DatabaseUrl(url + parameters), Connections.Role.SOURCE, "test"),
+                new Connections(new DatabaseUrl(url + parameters), Side.SOURCE, "test"),
                 Dump.PASSING);
         assertThatThrownBy(
                 () -> dump.read(new Place("binlog.000001", Place.FIRST), event -> false),

@@ -3,7 +3,7 @@ package io.freshet.postgres.catalog;
 import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.QueryRejectedException;
 import io.freshet.core.value.Type;
-import io.freshet.postgres.Connections;
+import io.freshet.postgres.Faults;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -111,7 +111,7 @@ public final class Descriptions {
             : sql.offsetByCodePoints(0, Math.min(place, sql.codePointCount(0, sql.length())));
     String hint = server == null ? null : server.getHint();
     return new QueryRejectedException(
-        Connections.message(fault), hint == null ? advice(fault) : hint, offset, fault);
+        Faults.message(fault), hint == null ? advice(fault) : hint, offset, fault);
   }
 
   private static String advice(SQLException fault) {

@@ -14,6 +14,7 @@ import io.freshet.core.source.Position;
 import io.freshet.core.source.Retention;
 import io.freshet.core.source.Snapshot;
 import io.freshet.core.source.Source;
+import io.freshet.jdbc.Side;
 import io.freshet.postgres.Claim;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
@@ -85,7 +86,7 @@ public final class PostgresSource implements Source {
     this.url = url;
     this.path = path;
     name = pipelineName;
-    connections = new Connections(url, Connections.Role.SOURCE, name);
+    connections = new Connections(url, Side.SOURCE, name);
     catalog = new PostgresCatalog(connections);
     session = new Session(connections, SETUP);
     publication = new Publication(name);

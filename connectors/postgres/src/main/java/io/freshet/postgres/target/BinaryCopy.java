@@ -31,7 +31,7 @@ final class BinaryCopy {
 
   private BinaryCopy() {}
 
-  static void write(TargetSession session, String table, Layout layout, List<WeightedRow> rows)
+  static void write(TargetSession session, String table, RowLayout layout, List<WeightedRow> rows)
       throws SQLException {
     CopyIn copy = session.copying().copyIn("COPY " + table + " FROM STDIN (FORMAT binary)");
     try {

@@ -39,11 +39,11 @@ final class DeltaTable {
 
   private final TargetSession session;
   private final Ownership ownership;
-  private final Layout layout;
+  private final RowLayout layout;
   private final TableName table;
   private final String quoted;
 
-  DeltaTable(TargetSession session, Ownership ownership, TableName viewTable, Layout layout) {
+  DeltaTable(TargetSession session, Ownership ownership, TableName viewTable, RowLayout layout) {
     this.session = session;
     this.ownership = ownership;
     this.layout = layout;
@@ -149,6 +149,6 @@ final class DeltaTable {
 
   /** Something for each of the view's columns, each after a comma. */
   private String each(IntFunction<String> text) {
-    return Layout.following(layout.viewCells(), text);
+    return RowLayout.following(layout.viewCells(), text);
   }
 }

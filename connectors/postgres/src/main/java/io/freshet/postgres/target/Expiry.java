@@ -58,7 +58,7 @@ final class Expiry {
   private static long trim(TargetSession session, Ownership ownership, ViewTable view)
       throws SQLException {
     DeltaTable deltas =
-        new DeltaTable(session, ownership, ownership.place(view.name()), new Layout(view));
+        new DeltaTable(session, ownership, ownership.place(view.name()), new RowLayout(view));
     try {
       return session.contained(deltas::expire)
           ? 0

@@ -27,7 +27,7 @@ record Guard(String subject, List<Object> parameters) {
       FROM _freshet.tables
       WHERE schema_name = ? AND name = ? AND pipeline = ? AND relation = to_regclass(?)
       """
-          .formatted(Ownership.COLUMNS, Layout.HASH_COLUMN);
+          .formatted(Ownership.COLUMNS, RowLayout.HASH_COLUMN);
 
   /** As {@link #read}, in a round trip of its own. */
   boolean check(TargetSession session) throws SQLException {

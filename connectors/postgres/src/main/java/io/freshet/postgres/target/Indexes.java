@@ -18,9 +18,9 @@ final class Indexes {
 
   private final TargetSession session;
   private final TableName table;
-  private final Layout layout;
+  private final RowLayout layout;
 
-  Indexes(TargetSession session, TableName table, Layout layout) {
+  Indexes(TargetSession session, TableName table, RowLayout layout) {
     this.session = session;
     this.table = table;
     this.layout = layout;
@@ -79,7 +79,7 @@ final class Indexes {
   }
 
   private static String stem(TableName table) {
-    return Layout.clip(table.name(), STEM_BYTES) + "_";
+    return RowLayout.clip(table.name(), STEM_BYTES) + "_";
   }
 
   /** Drops the view's indexes that the new design no longer has. */
@@ -167,7 +167,7 @@ final class Indexes {
         template.formatted(
             quoteIdentifier(design.lookupIndex()),
             quoteIdentifier(table),
-            Layout.list(layout.lookup(), layout::column)));
+            RowLayout.list(layout.lookup(), layout::column)));
   }
 
   /** Whether the table's primary key keeps any two rows from agreeing in the lookup's cells. */

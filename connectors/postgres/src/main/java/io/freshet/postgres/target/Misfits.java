@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.value.ArrayValue;
-import io.freshet.postgres.Connections;
+import io.freshet.postgres.Faults;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.HexFormat;
@@ -31,7 +31,7 @@ final class Misfits {
 
   /** Runs a write of the rows that a search looks through, unless one of them does not fit. */
   static <T> T unless(
-      TargetSession session, Layout layout, Search search, TargetSession.Task<T> write)
+      TargetSession session, RowLayout layout, Search search, TargetSession.Task<T> write)
       throws SQLException {
     Optional<Row> misfit = layout.mayMisfit() ? search.rowWith(Cells.MISFIT) : Optional.empty();
     if (misfit.isPresent()) {
@@ -58,14 +58,14 @@ final class Misfits {
             layout,
             row,
             character,
-            ": " + Connections.message(cause),
+            ": " + Faults.message(cause),
             "Use a target whose encoding is UTF8, or leave that value out of the view.");
       }
       throw e;
     }
   }
 
-  static Search among(Layout layout, List<WeightedRow> deltas) {
+  static Search among(RowLayout layout, List<WeightedRow> deltas) {
     return text ->
         deltas.stream()
             .map(WeightedRow::row)
@@ -73,7 +73,7 @@ final class Misfits {
             .findFirst();
   }
 
-  private static Optional<Integer> cellWith(Layout layout, Row row, String text) {
+  private static Optional<Integer> cellWith(RowLayout layout, Row row, String text) {
     return layout.viewCells().stream()
         .filter(
             cell ->
@@ -84,7 +84,8 @@ final class Misfits {
         .findFirst();
   }
 
-  private static Refusal refusal(Layout layout, Row row, String text, String reason, String fix) {
+  private static Refusal refusal(
+      RowLayout layout, Row row, String text, String reason, String fix) {
     int cell = cellWith(layout, row, text).orElseThrow();
     return new Refusal(
         "cannot hold the value %s of column %s as %s, in the row (%s)%s"
@@ -92,14 +93,14 @@ final class Misfits {
                 shown(layout, row, cell),
                 layout.columnName(cell),
                 layout.type(cell).sql(),
-                Layout.list(
+                RowLayout.list(
                     layout.identity(),
                     key -> layout.columnName(key) + " = " + shown(layout, row, key)),
                 reason),
         fix);
   }
 
-  private static String shown(Layout layout, Row row, int cell) {
+  private static String shown(RowLayout layout, Row row, int cell) {
     String text = layout.cell(row, cell);
     if (text == null) {
       return "NULL";

@@ -31,7 +31,7 @@ final class Ownership {
   /**
    * What we built on a table.
    *
-   * @param lookup as {@link Layout#lookupDescription} gives it
+   * @param lookup as {@link RowLayout#lookupDescription} gives it
    * @param lookupIndex the name of the index through which rows are found
    * @param indexes those of the views file that we created, each with a name
    * @param keepsDeltas whether each change to the table is also written to a table of deltas
@@ -93,8 +93,8 @@ final class Ownership {
                               + " a schema that it may use."));
     }
     return new TableName(
-        Layout.clip(schema, Layout.LONGEST_NAME_BYTES),
-        Layout.clip(view.name(), Layout.LONGEST_NAME_BYTES));
+        RowLayout.clip(schema, RowLayout.LONGEST_NAME_BYTES),
+        RowLayout.clip(view.name(), RowLayout.LONGEST_NAME_BYTES));
   }
 
   /** What bears a name, such as "table" or "index"; empty if a table could be given it. */
@@ -217,7 +217,7 @@ final class Ownership {
   }
 
   Guard guard(TableName table, ViewTable view) {
-    return guard("", table, view.key().stream().map(new Layout(view)::columnName).toList());
+    return guard("", table, view.key().stream().map(new RowLayout(view)::columnName).toList());
   }
 
   Guard guard(String subject, TableName table, List<String> key) {

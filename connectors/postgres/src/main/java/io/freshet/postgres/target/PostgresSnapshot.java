@@ -68,7 +68,7 @@ final class PostgresSnapshot implements TargetSnapshot {
 
   @Override
   public void read(Generation generation, Consumer<WeightedRow> rows) {
-    Layout layout = new Layout(generation.table());
+    RowLayout layout = new RowLayout(generation.table());
     BinaryCopy.Receiver receiver =
         (weight, cells) -> rows.accept(new WeightedRow(layout.row(cells), weight));
     try {
@@ -87,7 +87,7 @@ final class PostgresSnapshot implements TargetSnapshot {
     }
   }
 
-  private void readTable(Layout layout, BinaryCopy.Receiver receiver) throws SQLException {
+  private void readTable(RowLayout layout, BinaryCopy.Receiver receiver) throws SQLException {
     ViewTable view = layout.view();
     TableName table = ownership.place(view.name());
     String quoted = quoteIdentifier(table);

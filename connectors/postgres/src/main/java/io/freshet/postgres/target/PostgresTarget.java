@@ -14,6 +14,7 @@ import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewTable;
+import io.freshet.jdbc.Side;
 import io.freshet.postgres.Connections;
 import java.sql.SQLException;
 import java.util.List;
@@ -40,7 +41,7 @@ public final class PostgresTarget implements Target {
 
   /** Reads the URL, and does not yet connect. */
   public PostgresTarget(DatabaseUrl url, String pipelineName) {
-    this.connections = new Connections(url, Connections.Role.TARGET, pipelineName);
+    this.connections = new Connections(url, Side.TARGET, pipelineName);
     this.pipeline = pipelineName;
   }
 

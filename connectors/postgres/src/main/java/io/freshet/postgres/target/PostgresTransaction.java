@@ -187,7 +187,7 @@ final class PostgresTransaction implements TargetTransaction {
   private TableWriter writer(Generation generation) throws SQLException {
     TableWriter writer = memory.writers().get(generation.id());
     if (writer == null) {
-      writer = new TableWriter(session, ownership, new Layout(generation.table()));
+      writer = new TableWriter(session, ownership, new RowLayout(generation.table()));
       memory.writers().put(generation.id(), writer);
     }
     return writer;
@@ -195,13 +195,15 @@ final class PostgresTransaction implements TargetTransaction {
 
   private void stage(Staging into, Generation generation, List<WeightedRow> deltas) {
     if (!deltas.isEmpty()) {
-      run(() -> into.add(generation.id(), new Layout(generation.table()), deltas));
+      run(() -> into.add(generation.id(), new RowLayout(generation.table()), deltas));
     }
   }
 
   private void takeInApart(Generation generation) {
     if (!aside) {
-      run(() -> staging.takeIn(progress.apart(), generation.id(), new Layout(generation.table())));
+      run(
+          () ->
+              staging.takeIn(progress.apart(), generation.id(), new RowLayout(generation.table())));
     }
   }
 
@@ -220,9 +222,9 @@ final class PostgresTransaction implements TargetTransaction {
 
   private Written write(
       Generation generation,
-      Function<Layout, Misfits.Search> rows,
+      Function<RowLayout, Misfits.Search> rows,
       TargetSession.Task<Written> task) {
-    Layout layout = new Layout(generation.table());
+    RowLayout layout = new RowLayout(generation.table());
     written.put(generation.id(), generation);
     return call(
         () -> {

@@ -37,7 +37,8 @@ final class Prebuilt {
   /**
    * Throws {@link ErrorCode#PREBUILT_MISFIT} unless the table is there and has the view's columns.
    */
-  static void requireFit(TargetSession session, Ownership ownership, TableName table, Layout layout)
+  static void requireFit(
+      TargetSession session, Ownership ownership, TableName table, RowLayout layout)
       throws SQLException {
     String quoted = quoteIdentifier(table);
     List<TargetColumn> wanted =
@@ -66,7 +67,7 @@ final class Prebuilt {
   private static List<String> differences(List<TargetColumn> table, List<TargetColumn> wanted) {
     Map<String, String> types = new LinkedHashMap<>();
     table.forEach(column -> types.put(column.name(), column.type()));
-    types.remove(Layout.HASH_COLUMN, "uuid");
+    types.remove(RowLayout.HASH_COLUMN, "uuid");
     List<String> order = List.copyOf(types.keySet());
     List<String> faults = new ArrayList<>();
     for (TargetColumn column : wanted) {

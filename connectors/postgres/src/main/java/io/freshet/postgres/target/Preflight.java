@@ -77,7 +77,7 @@ final class Preflight {
       checkTable(view, DeltaTable.beside(table), Ownership.Kind.DELTAS, visible, claims);
     }
     if (view.prebuilt() && (visible || ownership.occupant(table).isEmpty())) {
-      collect(() -> Prebuilt.requireFit(session, ownership, table, new Layout(view)));
+      collect(() -> Prebuilt.requireFit(session, ownership, table, new RowLayout(view)));
     }
     for (ViewTable.Index index : view.indexes()) {
       collect(() -> requireFreeName(table, view, index));
@@ -144,26 +144,26 @@ final class Preflight {
           "Put the view in another schema.");
     }
     if (view.name().length() > LONGEST_SOURCE_NAME
-        || table.name().getBytes(UTF_8).length > Layout.LONGEST_NAME_BYTES) {
+        || table.name().getBytes(UTF_8).length > RowLayout.LONGEST_NAME_BYTES) {
       throw badView(
           "view %s needs a table %s, whose name is longer than %d bytes"
-              .formatted(view, table, Layout.LONGEST_NAME_BYTES),
+              .formatted(view, table, RowLayout.LONGEST_NAME_BYTES),
           "Give the view a shorter name.");
     }
   }
 
   private static void requireOwnColumns(ViewTable view) {
-    Layout layout = new Layout(view);
+    RowLayout layout = new RowLayout(view);
     Set<String> names = new HashSet<>();
     for (int cell : layout.viewCells()) {
       String name = layout.columnName(cell);
       if (!names.add(name)) {
         throw badView(
             "view %s has two columns whose names start with %s, and the target keeps only %d bytes of a name"
-                .formatted(view.name(), name, Layout.LONGEST_NAME_BYTES),
+                .formatted(view.name(), name, RowLayout.LONGEST_NAME_BYTES),
             "Give one of them a shorter name with AS.");
       }
-      if (name.equals(Layout.HASH_COLUMN)
+      if (name.equals(RowLayout.HASH_COLUMN)
           || (view.keepDeltasMillis() > 0 && DeltaTable.OWN_NAMES.contains(name))) {
         throw badView(
             "view %s has a column %s, a name that Freshet keeps for itself"

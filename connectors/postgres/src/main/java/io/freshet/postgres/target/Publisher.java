@@ -24,7 +24,7 @@ final class Publisher {
   private final Ownership ownership;
   private final Staging staging;
   private final long generation;
-  private final Layout layout;
+  private final RowLayout layout;
   private final DeltaTable.Stamp stamp;
   private final TableName table;
   private final String quoted;
@@ -43,7 +43,7 @@ final class Publisher {
     this.ownership = ownership;
     this.staging = staging;
     this.generation = generation.id();
-    this.layout = new Layout(generation.table());
+    this.layout = new RowLayout(generation.table());
     this.stamp = stamp;
     this.table = ownership.place(generation.table().name());
     this.quoted = quoteIdentifier(table);
@@ -52,7 +52,7 @@ final class Publisher {
     // The room left in each page lets an update stay there and leave the indexes alone.
     this.shape =
         new Shape(
-            session, table, wanted, Set.of(Layout.HASH_COLUMN), layout.updatable() ? 90 : 100);
+            session, table, wanted, Set.of(RowLayout.HASH_COLUMN), layout.updatable() ? 90 : 100);
   }
 
   Written publish(boolean truncate) throws SQLException {
@@ -124,7 +124,7 @@ final class Publisher {
     }
     if (hasHash != layout.hashed()) {
       String action = hasHash ? " DROP %s" : " ADD %s uuid";
-      session.execute("ALTER TABLE " + quoted + action.formatted(Layout.HASH_COLUMN));
+      session.execute("ALTER TABLE " + quoted + action.formatted(RowLayout.HASH_COLUMN));
     }
     // Once a write has left a deferred constraint to be checked, the table takes no index.
     indexes.createLookup(design);

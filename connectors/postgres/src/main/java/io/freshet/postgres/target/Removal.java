@@ -11,7 +11,7 @@ import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewRecord;
 import io.freshet.core.target.ViewState;
 import io.freshet.core.target.ViewTable;
-import io.freshet.postgres.Connections;
+import io.freshet.postgres.Faults;
 import io.freshet.postgres.target.Ownership.Design;
 import io.freshet.postgres.target.Ownership.Kind;
 import java.sql.SQLException;
@@ -46,7 +46,7 @@ final class Removal {
             AND (part.refobjid = ANY (dropped) OR (part.refobjid, part.refobjsubid) = (d.refobjid, d.refobjsubid)))
       ORDER BY 1
       """
-          .formatted(Layout.HASH_COLUMN);
+          .formatted(RowLayout.HASH_COLUMN);
 
   private final TargetSession session;
   private final String pipeline;
@@ -128,7 +128,7 @@ final class Removal {
       List<String> dependents =
           session.strings(DEPENDENTS, quoted, !fate.stays(), dropped().toArray(String[]::new));
       if (!dependents.isEmpty()) {
-        String part = fate.stays() ? "the column " + Layout.HASH_COLUMN + " of " : "";
+        String part = fate.stays() ? "the column " + RowLayout.HASH_COLUMN + " of " : "";
         throw new FreshetException(
             ErrorCode.TABLE_IN_USE,
             "%sthe target's table %s is needed by %s"
@@ -174,7 +174,7 @@ final class Removal {
           "another session is using the target's table %s: %s"
               .formatted(
                   String.join(" or ", fates.stream().map(fate -> fate.table().toString()).toList()),
-                  Connections.message(e)),
+                  Faults.message(e)),
           "Let that session finish, or end it: pg_locks shows it. Then drop the view again.",
           e);
     }
@@ -194,7 +194,7 @@ final class Removal {
       Indexes.dropLookup(session, table, design);
     }
     if (TargetColumn.of(session, quoted).contains(TargetColumn.HASH)) {
-      session.execute("ALTER TABLE " + quoted + " DROP " + Layout.HASH_COLUMN);
+      session.execute("ALTER TABLE " + quoted + " DROP " + RowLayout.HASH_COLUMN);
     }
   }
 

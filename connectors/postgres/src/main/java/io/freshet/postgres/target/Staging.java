@@ -56,12 +56,12 @@ final class Staging {
     return Set.copyOf(filled);
   }
 
-  void add(long generation, Layout layout, List<WeightedRow> deltas) throws SQLException {
+  void add(long generation, RowLayout layout, List<WeightedRow> deltas) throws SQLException {
     BinaryCopy.write(session, open(generation, layout), layout, deltas);
   }
 
   /** Moves a generation's rows here from another kind of staging. */
-  void takeIn(Staging other, long generation, Layout layout) throws SQLException {
+  void takeIn(Staging other, long generation, RowLayout layout) throws SQLException {
     if (other.generations().contains(generation)) {
       session.execute(
           "INSERT INTO " + open(generation, layout) + " TABLE " + other.table(generation));
@@ -74,7 +74,7 @@ final class Staging {
   }
 
   /** A row with a cell that contains some text, and that has not been deleted again. */
-  Optional<Row> rowWith(long generation, Layout layout, String text) throws SQLException {
+  Optional<Row> rowWith(long generation, RowLayout layout, String text) throws SQLException {
     String bytes = "'\\x" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'::bytea";
     String cells = each(layout, cell -> "c" + cell);
     List<Row> found = new ArrayList<>();
@@ -117,7 +117,7 @@ final class Staging {
   }
 
   /** The staged rows as they came, as a relation of {@code weight} and the cells in these types. */
-  String rows(long generation, Layout layout, List<TargetColumn> columns) throws SQLException {
+  String rows(long generation, RowLayout layout, List<TargetColumn> columns) throws SQLException {
     return "(SELECT weight%s FROM %s)"
         .formatted(
             each(layout, cell -> value(cell, columns) + " AS c" + cell), open(generation, layout));
@@ -129,10 +129,10 @@ final class Staging {
    *
    * @param pairing whether to set {@code paired} on a delete and an insert that share a key
    */
-  String sum(long generation, Layout layout, List<TargetColumn> columns, boolean pairing)
+  String sum(long generation, RowLayout layout, List<TargetColumn> columns, boolean pairing)
       throws SQLException {
     String sum = sumTable(generation);
-    String cells = Layout.list(layout.cells(), cell -> "c" + cell);
+    String cells = RowLayout.list(layout.cells(), cell -> "c" + cell);
     String paired =
         "count(*) OVER key = 2 AND sum(sum(weight)) OVER key = 0 AND abs(sum(weight)) = 1";
     session.execute(
@@ -150,7 +150,7 @@ final class Staging {
                 pairing ? paired : "false",
                 open(generation, layout),
                 cells,
-                Layout.list(layout.lookup(), cell -> "c" + cell)));
+                RowLayout.list(layout.lookup(), cell -> "c" + cell)));
     return sum;
   }
 
@@ -170,7 +170,7 @@ final class Staging {
   }
 
   /** The generation's table, which is created if it is not there. */
-  private String open(long generation, Layout layout) throws SQLException {
+  private String open(long generation, RowLayout layout) throws SQLException {
     if (!generations().contains(generation)) {
       // Without a replica identity, a publication FOR ALL TABLES would make our delete fail.
       session.execute(
@@ -205,7 +205,7 @@ final class Staging {
         .formatted(cell, columns.get(cell).type());
   }
 
-  private static String each(Layout layout, IntFunction<String> text) {
-    return Layout.following(layout.cells(), text);
+  private static String each(RowLayout layout, IntFunction<String> text) {
+    return RowLayout.following(layout.cells(), text);
   }
 }

@@ -13,11 +13,11 @@ import java.util.stream.Collectors;
  */
 final class Statements {
   private final String table;
-  private final Layout layout;
+  private final RowLayout layout;
   private final List<TargetColumn> columns;
 
   /** Takes a column for each cell. */
-  Statements(TableName table, Layout layout, List<TargetColumn> columns) {
+  Statements(TableName table, RowLayout layout, List<TargetColumn> columns) {
     this.table = quoteIdentifier(table);
     this.layout = layout;
     this.columns = columns;
@@ -26,7 +26,7 @@ final class Statements {
   /** A relation made of one text[] parameter for the weights, and one for each of these cells. */
   static String parameters(List<Integer> cells) {
     return "unnest(?::bigint[]%s) AS d(weight%s)"
-        .formatted(", ?".repeat(cells.size()), Layout.following(cells, cell -> "c" + cell));
+        .formatted(", ?".repeat(cells.size()), RowLayout.following(cells, cell -> "c" + cell));
   }
 
   /** Inserts each row as often as its weight says. */
@@ -39,8 +39,8 @@ final class Statements {
     return "INSERT INTO %s (%s) SELECT %s FROM %s"
         .formatted(
             table,
-            Layout.list(layout.cells(), layout::column),
-            Layout.list(layout.cells(), this::value),
+            RowLayout.list(layout.cells(), layout::column),
+            RowLayout.list(layout.cells(), this::value),
             rows);
   }
 
@@ -72,11 +72,11 @@ final class Statements {
         """
         .formatted(
             table,
-            Layout.HASH_COLUMN,
+            RowLayout.HASH_COLUMN,
             layout.lookup().get(0),
             sum,
-            Layout.list(layout.identity(), cell -> "t." + layout.column(cell)),
-            Layout.list(layout.identity(), cell -> "d.c" + cell));
+            RowLayout.list(layout.identity(), cell -> "t." + layout.column(cell)),
+            RowLayout.list(layout.identity(), cell -> "d.c" + cell));
   }
 
   /** Deletes the rows that a sum lacks: judged by their key alone, or by all their values. */
@@ -96,7 +96,7 @@ final class Statements {
         """
         .formatted(
             table,
-            Layout.list(layout.lookup(), cell -> "t." + layout.column(cell)),
+            RowLayout.list(layout.lookup(), cell -> "t." + layout.column(cell)),
             sameValues(layout.cells()),
             sum,
             sameKey());
@@ -127,11 +127,11 @@ final class Statements {
         """
             .formatted(
                 table,
-                Layout.list(layout.lookup(), layout::column),
-                Layout.HASH_COLUMN,
+                RowLayout.list(layout.lookup(), layout::column),
+                RowLayout.HASH_COLUMN,
                 sum,
                 sameKey(),
-                Layout.list(layout.cells(), cell -> "d.c" + cell)));
+                RowLayout.list(layout.cells(), cell -> "d.c" + cell)));
   }
 
   private String value(int cell) {
@@ -141,7 +141,7 @@ final class Statements {
   private String assignments() {
     List<Integer> cells = new ArrayList<>(layout.cells());
     cells.removeAll(layout.lookup());
-    return Layout.list(cells, cell -> layout.column(cell) + " = " + value(cell));
+    return RowLayout.list(cells, cell -> layout.column(cell) + " = " + value(cell));
   }
 
   private String sameKey() {
@@ -154,7 +154,7 @@ final class Statements {
   private String sameValues(List<Integer> cells) {
     return "record_image_eq(ROW(%s), ROW(%s))"
         .formatted(
-            Layout.list(cells, cell -> "t." + layout.column(cell)),
-            Layout.list(cells, cell -> "d.c" + cell));
+            RowLayout.list(cells, cell -> "t." + layout.column(cell)),
+            RowLayout.list(cells, cell -> "d.c" + cell));
   }
 }

@@ -24,7 +24,7 @@ final class TableWriter {
   private static final long TRIP_BYTES = 8 << 20;
 
   private final TargetSession session;
-  private final Layout layout;
+  private final RowLayout layout;
   private final Guard guard;
   private final Optional<DeltaTable> deltaTable;
   private final List<TargetColumn> columns;
@@ -39,7 +39,7 @@ final class TableWriter {
    */
   private boolean updating;
 
-  TableWriter(TargetSession session, Ownership ownership, Layout layout) throws SQLException {
+  TableWriter(TargetSession session, Ownership ownership, RowLayout layout) throws SQLException {
     this.session = session;
     this.layout = layout;
     TableName table = ownership.place(layout.view().name());

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param collation quoted; null for the type's own
  */
 record TargetColumn(String name, String type, @Nullable String collation) {
-  static final TargetColumn HASH = new TargetColumn(Layout.HASH_COLUMN, "uuid", null);
+  static final TargetColumn HASH = new TargetColumn(RowLayout.HASH_COLUMN, "uuid", null);
 
   static String createTable(String table, List<TargetColumn> columns) {
     return columns.stream()
@@ -47,7 +47,7 @@ record TargetColumn(String name, String type, @Nullable String collation) {
    * A column for each cell, as near to the source's as this target allows, and as {@link #of} would
    * give it.
    */
-  static List<TargetColumn> wanted(TargetSession session, Layout layout) throws SQLException {
+  static List<TargetColumn> wanted(TargetSession session, RowLayout layout) throws SQLException {
     List<TargetColumn> columns = new ArrayList<>();
     for (int cell : layout.viewCells()) {
       Type type = layout.type(cell);

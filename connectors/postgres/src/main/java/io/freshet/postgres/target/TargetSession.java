@@ -1,6 +1,6 @@
 package io.freshet.postgres.target;
 
-import io.freshet.jdbc.SharedConnection.RowReader;
+import io.freshet.jdbc.RowReader;
 import io.freshet.postgres.Claim;
 import io.freshet.postgres.Connections;
 import java.sql.Connection;

@@ -12,6 +12,7 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.connector.DatabaseUrl;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
+import io.freshet.jdbc.Side;
 import io.freshet.postgres.Connections;
 import io.freshet.testing.PostgresServer;
 import io.freshet.testing.TestDatabase;
@@ -406,7 +407,6 @@ class PostgresCatalogTest {
   }
 
   static PostgresCatalog catalogAt(String url) {
-    return new PostgresCatalog(
-        new Connections(new DatabaseUrl(url), Connections.Role.SOURCE, "test"));
+    return new PostgresCatalog(new Connections(new DatabaseUrl(url), Side.SOURCE, "test"));
   }
 }

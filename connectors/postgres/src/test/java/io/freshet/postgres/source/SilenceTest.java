@@ -9,6 +9,7 @@ import io.freshet.core.row.Row;
 import io.freshet.core.source.Change;
 import io.freshet.core.source.Position;
 import io.freshet.core.source.Source;
+import io.freshet.jdbc.Side;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
 import io.freshet.testing.Link;
@@ -58,9 +59,7 @@ class SilenceTest extends SourceFixture {
   void aLongStatementGoesOnAndOneOnAForgottenConnectionDoesNot() throws SQLException {
     Connections far =
         new Connections(
-            new DatabaseUrl(link.through(database.url()) + "?silenceTimeout=2"),
-            Connections.Role.TARGET,
-            name);
+            new DatabaseUrl(link.through(database.url()) + "?silenceTimeout=2"), Side.TARGET, name);
     try (Connection reading = far.open();
         Connection writing = far.open()) {
       Session.execute(reading, "SELECT pg_sleep(2)");

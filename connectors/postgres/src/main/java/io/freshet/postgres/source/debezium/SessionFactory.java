@@ -3,6 +3,7 @@ package io.freshet.postgres.source.debezium;
 import io.debezium.jdbc.JdbcConfiguration;
 import io.debezium.jdbc.JdbcConnection;
 import io.freshet.core.connector.DatabaseUrl;
+import io.freshet.jdbc.Side;
 import io.freshet.postgres.Connections;
 import java.sql.Connection;
 import java.util.Map;
@@ -17,8 +18,7 @@ public final class SessionFactory implements JdbcConnection.ConnectionFactory {
   public Connection connect(JdbcConfiguration settings) {
     // Debezium names the pipeline nowhere else in these settings, so it travels as the user.
     Connections connections =
-        new Connections(
-            new DatabaseUrl(settings.getPassword()), Connections.Role.SOURCE, settings.getUser());
+        new Connections(new DatabaseUrl(settings.getPassword()), Side.SOURCE, settings.getUser());
     return settings.hasKey("replication")
         ? RelationTap.install((BaseConnection) connections.openForStreaming())
         : connections.open(Map.of("socketTimeout", "120"));

@@ -27,7 +27,7 @@ public final class Events {
   private final LogStream.Positions positions;
   private final Map<Long, Table> byNumber = new HashMap<>();
   private final Map<TableName, Table> byName = new HashMap<>();
-  private final Map<Long, Layout> layouts = new HashMap<>();
+  private final Map<Long, RowLayout> layouts = new HashMap<>();
   private final Map<Long, Set<Long>> partitions = new HashMap<>();
 
   /** The relations that the log has described since its last change. */
@@ -76,9 +76,9 @@ public final class Events {
     Table table = byNumber.get(relation);
     try {
       if (table != null) {
-        layouts.put(relation, Layout.of(metadata, table, message));
+        layouts.put(relation, RowLayout.of(metadata, table, message));
       } else if (byName.containsKey(name)) {
-        layouts.put(relation, Layout.misfit(byName.get(name)));
+        layouts.put(relation, RowLayout.misfit(byName.get(name)));
       } else {
         layouts.remove(relation);
       }
@@ -106,11 +106,11 @@ public final class Events {
       // It has become a partition, so the log gives its changes to another table.
       report(attached, null, Set.of());
     }
-    Layout layout = layouts.get(relation);
+    RowLayout layout = layouts.get(relation);
     if (layout != null) {
       Table table = layout.table();
       boolean fits =
-          partition == null || Layout.isWatched(table) || fits(partition, relation, table);
+          partition == null || RowLayout.isWatched(table) || fits(partition, relation, table);
       report(table, fits ? layout.change(message) : null, fits ? layout.misfits() : Set.of());
     }
   }
@@ -164,7 +164,7 @@ public final class Events {
     if (change != null) {
       bytes += change.footprint();
       add(listener -> listener.change(table.name(), change));
-    } else if (Layout.isWatched(table)) {
+    } else if (RowLayout.isWatched(table)) {
       report(table, Change.update(Row.EMPTY, Row.EMPTY), misfits);
     } else {
       add(listener -> listener.misfit(table.name(), misfits));

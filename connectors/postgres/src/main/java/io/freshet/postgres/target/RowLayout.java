@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A <em>cell</em> is a value of a stored row, as text: the view's columns, then perhaps the
  * hash. In staging and in a statement's parameters, cell {@code i} is called {@code ci}.
  */
-final class Layout {
+final class RowLayout {
   static final String HASH_COLUMN = "_freshet_hash";
 
   /** A longer name of MySQL's is cut as the server cuts it in a query, which so finds it. */
@@ -42,7 +42,7 @@ final class Layout {
   private final boolean hashed;
   private final Digest digest = new Digest();
 
-  Layout(ViewTable view) {
+  RowLayout(ViewTable view) {
     this.view = view;
     this.types = view.columns().stream().map(column -> new Cells(column.type())).toList();
     this.names =

@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table's columns are in the log's rows. */
-final class Layout {
+final class RowLayout {
   private final Table table;
   private final Type[] types;
 
@@ -30,7 +30,7 @@ final class Layout {
   /** Whether the log can be trusted to say which row an update or a delete is of. */
   private final boolean identifies;
 
-  private Layout(Table table, int @Nullable [] places, Set<String> misfits, boolean identifies) {
+  private RowLayout(Table table, int @Nullable [] places, Set<String> misfits, boolean identifies) {
     this.misfits = misfits;
     this.table = table;
     this.types = table.columns().stream().map(column -> column.type()).toArray(Type[]::new);
@@ -38,8 +38,8 @@ final class Layout {
     this.identifies = identifies;
   }
 
-  static Layout misfit(Table table) {
-    return new Layout(table, null, Set.of(), false);
+  static RowLayout misfit(Table table) {
+    return new RowLayout(table, null, Set.of(), false);
   }
 
   /** Whether it is only wanted to know that a table changes. */
@@ -47,7 +47,8 @@ final class Layout {
     return table.columns().isEmpty();
   }
 
-  static Layout of(Connection metadata, Table table, RelationMessage logged) throws SQLException {
+  static RowLayout of(Connection metadata, Table table, RelationMessage logged)
+      throws SQLException {
     int[] places = new int[table.columns().size()];
     Set<String> misfits = new HashSet<>();
     table.columns().forEach(column -> misfits.add(column.name()));
@@ -63,7 +64,7 @@ final class Layout {
     }
     // The identity that counts for a partition's rows is its own, and not the root's.
     boolean identifies = logged.identifies(table) || !Relations.partitions(table).isEmpty();
-    return new Layout(table, misfits.isEmpty() ? places : null, Set.copyOf(misfits), identifies);
+    return new RowLayout(table, misfits.isEmpty() ? places : null, Set.copyOf(misfits), identifies);
   }
 
   /** The table's columns that the log's rows lack, or have in another type. */

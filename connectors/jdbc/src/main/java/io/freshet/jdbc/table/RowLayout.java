@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How the rows of one table become cells, and are found again. */
-final class Layout {
+final class RowLayout {
   private static final int LONGEST_SHOWN = 60;
 
   private final Blueprint blueprint;
@@ -39,11 +39,11 @@ final class Layout {
   private final Digest digest = new Digest();
 
   /** The one that a new table gets. */
-  Layout(Blueprint blueprint, Types types) {
+  RowLayout(Blueprint blueprint, Types types) {
     this(blueprint, types, types.of(blueprint.columns(), blueprint.key()), List.of());
   }
 
-  private Layout(
+  private RowLayout(
       Blueprint blueprint, Types types, List<Storage> storages, List<Integer> replacingNull) {
     this.replacingNull = replacingNull;
     this.blueprint = blueprint;
@@ -84,16 +84,16 @@ final class Layout {
         };
   }
 
-  Layout with(List<Storage> others) {
-    return new Layout(blueprint, types, others, replacingNull);
+  RowLayout with(List<Storage> others) {
+    return new RowLayout(blueprint, types, others, replacingNull);
   }
 
   /**
    * The layout for a table whose columns are known to serve, though they may not be the natural
    * ones.
    */
-  Layout adapted(List<Description.Declared> declared) {
-    return new Layout(
+  RowLayout adapted(List<Description.Declared> declared) {
+    return new RowLayout(
         blueprint,
         types,
         IntStream.range(0, columns.size())

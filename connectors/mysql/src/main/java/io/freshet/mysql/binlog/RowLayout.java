@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How the rows under one {@link TableMap} give a table's columns, which are matched by name. */
-public final class Layout {
+public final class RowLayout {
   private final Table table;
 
   private final int[] places;
@@ -24,7 +24,7 @@ public final class Layout {
   private final List<Integer> all;
   private final Optional<Set<String>> misfit;
 
-  public Layout(Table table, TableMap map, Charsets charsets) {
+  public RowLayout(Table table, TableMap map, Charsets charsets) {
     this.table = table;
 
     places = table.columns().stream().mapToInt(column -> map.indexOf(column.name())).toArray();
