@@ -106,9 +106,12 @@ public final class Worker implements Task {
     }
   }
 
-  @Override public long unsavedBytes() { return heldBytes() + inbox.unsavedBytes(); }
+  @Override
+  public long unsavedBytes() {
+    return heldBytes() + inbox.unsavedBytes();
+  }
 
-private long heldBytes() {
+  private long heldBytes() {
     long bytes = 0;
     for (Level level : levels) {
       bytes += level.heldBytes();

@@ -47,9 +47,12 @@ public final class MirrorWithWorker implements Task {
     work(fuel, true);
   }
 
-  @Override public long unsavedBytes() { return worker.unsavedBytes(); }
+  @Override
+  public long unsavedBytes() {
+    return worker.unsavedBytes();
+  }
 
-/** The mirror makes more rows only once the worker is done with the last. */
+  /** The mirror makes more rows only once the worker is done with the last. */
   private void work(Fuel fuel, boolean moreMayCome) {
     do {
       worker.advance(fuel);

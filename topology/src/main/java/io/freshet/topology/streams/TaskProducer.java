@@ -77,7 +77,8 @@ final class TaskProducer extends KafkaProducer<byte[], byte[]> {
   }
 
   @Override
-  public void abortTransaction() { transactions.spoil(); // The thread's other tasks would go on as if their records had been sent.
+  public void abortTransaction() {
+    transactions.spoil(); // The thread's other tasks would go on as if their records had been sent.
 
     transactions.end(false);
     super.abortTransaction();

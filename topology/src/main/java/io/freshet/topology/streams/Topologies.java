@@ -96,7 +96,10 @@ final class Topologies {
   private TaskProcessor processor(
       Function<ProcessorContext<byte[], byte[]>, TaskProcessor.Wiring> wire) {
     return new TaskProcessor(
-        wire, inputs, transactions, memory.uncommittedBytes() / (partitions == 1 ? 1 : 1 + partitions));
+        wire,
+        inputs,
+        transactions,
+        memory.uncommittedBytes() / (partitions == 1 ? 1 : 1 + partitions));
   }
 
   private TaskProcessor.Wiring mirror(ProcessorContext<byte[], byte[]> context) {

@@ -115,13 +115,17 @@ public final class Inbox {
   }
 
   /** About how much heap the operators' rows take that have not been saved. */
-public long unsavedBytes() {
-  long bytes = 0;
-  for (Message message : unsaved.values()) { if (message instanceof Message.Batch batch) { bytes += batch.rows().stream().mapToLong(row -> row.row().footprint()).sum(); } }
-  return bytes;
-}
+  public long unsavedBytes() {
+    long bytes = 0;
+    for (Message message : unsaved.values()) {
+      if (message instanceof Message.Batch batch) {
+        bytes += batch.rows().stream().mapToLong(row -> row.row().footprint()).sum();
+      }
+    }
+    return bytes;
+  }
 
-public void save() {
+  public void save() {
     openings.set(Row.of(opening));
     unsaved.forEach(
         (place, message) -> {

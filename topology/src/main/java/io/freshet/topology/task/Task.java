@@ -24,9 +24,11 @@ public interface Task {
   boolean run(Fuel fuel);
 
   /** About how much heap has been filled by work since the last {@link #run}. */
-default long unsavedBytes() { return 0; }
+  default long unsavedBytes() {
+    return 0;
+  }
 
-/** Whether a task that was just built has work of which its last run did not know. */
+  /** Whether a task that was just built has work of which its last run did not know. */
   default boolean isOwedARun() {
     return false;
   }

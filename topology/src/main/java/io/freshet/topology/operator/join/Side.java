@@ -1,19 +1,17 @@
 package io.freshet.topology.operator.join;
 
-import java.util.stream.IntStream;
-import java.util.Optional;
-import io.freshet.sql.plan.Expression;
-import java.util.List;
-
 import io.freshet.core.row.Row;
 import io.freshet.core.store.Keys;
 import io.freshet.core.store.Store;
-import io.freshet.sql.optimize.UniqueKeys;
+import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Plan;
 import io.freshet.topology.operator.OperatorContext;
 import io.freshet.topology.operator.state.Bag;
 import io.freshet.topology.operator.state.Grouping;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 
 /** One input of a join, and what its rows add to the output apart from pairs. */
 final class Side {
@@ -95,18 +93,26 @@ final class Side {
     return Keys.concat(key, new byte[] {(byte) (left ? 2 : 3)});
   }
 
-/**
- * The places of a table's whole key or of all of a group's, if a plan only filters such rows and
- * keeps those columns. Other keys hold only when an epoch ends.
- */
-private static Optional<List<Integer>> identity(Plan plan) {
-  if (plan instanceof Plan.Scan scan) { return Optional.of(scan.key()).filter(key -> !key.isEmpty()); }
-  else if (plan instanceof Plan.Aggregate aggregate) { return Optional.of(IntStream.range(0, aggregate.keys().size()).boxed().toList()); }
-  else if (plan instanceof Plan.Filter filter) { return identity(filter.input()); }
-  else if (plan instanceof Plan.Project project) {
-    List<Integer> sources = project.expressions().stream().map(each -> each instanceof Expression.Field field ? field.index() : -1).toList();
-    return identity(project.input()).filter(sources::containsAll).map(key -> key.stream().map(sources::indexOf).toList());
+  /**
+   * The places of a table's whole key or of all of a group's, if a plan only filters such rows and
+   * keeps those columns. Other keys hold only when an epoch ends.
+   */
+  private static Optional<List<Integer>> identity(Plan plan) {
+    if (plan instanceof Plan.Scan scan) {
+      return Optional.of(scan.key()).filter(key -> !key.isEmpty());
+    } else if (plan instanceof Plan.Aggregate aggregate) {
+      return Optional.of(IntStream.range(0, aggregate.keys().size()).boxed().toList());
+    } else if (plan instanceof Plan.Filter filter) {
+      return identity(filter.input());
+    } else if (plan instanceof Plan.Project project) {
+      List<Integer> sources =
+          project.expressions().stream()
+              .map(each -> each instanceof Expression.Field field ? field.index() : -1)
+              .toList();
+      return identity(project.input())
+          .filter(sources::containsAll)
+          .map(key -> key.stream().map(sources::indexOf).toList());
+    }
+    return Optional.empty();
   }
-  return Optional.empty();
-}
 }
