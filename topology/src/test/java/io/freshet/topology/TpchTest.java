@@ -10,6 +10,7 @@ import io.freshet.sql.PlannedView;
 import io.freshet.sql.Planner;
 import io.freshet.sql.explain.PlanText;
 import io.freshet.sql.file.ViewsFile;
+import io.freshet.testing.LongTest;
 import io.freshet.testing.Oracle;
 import io.freshet.testing.PostgresServer;
 import io.freshet.testing.SqlCase;
@@ -107,6 +108,7 @@ class TpchTest {
       """;
 
   @Test
+  @LongTest
   void everyQueryIsFastAndFollowsTheSource() throws IOException {
     try (TestDatabase database = PostgresServer.shared().createDatabase();
         Source source = open(database)) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.freshet.core.error.ErrorCode;
+import io.freshet.testing.LongTest;
 import io.freshet.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,6 +37,7 @@ class CommandsTest extends OnSite {
   private int lastSale = 300;
 
   @Test
+  @LongTest
   void aViewsWholeLifeIsOneCommandAtATime() throws Exception {
     site.configure("");
     source.execute(

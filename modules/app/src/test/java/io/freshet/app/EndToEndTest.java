@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 /** Whole processes, on real servers. */
 class EndToEndTest extends OnSite {
   @Test
+  @LongTest
   void viewsStayRightThroughAKillOnTheEmbeddedBroker() throws Exception {
     site.configure("");
     followSums("run", "--prepare-source");
@@ -35,6 +36,7 @@ class EndToEndTest extends OnSite {
   }
 
   @Test
+  @LongTest
   void aChangedFileTakesEffectAtTheNextStartAndStatusAndWaitTellHowViewsStand() throws Exception {
     site.configure("kafka:\n  bootstrap.servers: " + KafkaServer.shared().address());
     source.execute(

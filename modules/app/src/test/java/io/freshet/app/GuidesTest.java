@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.pipeline.stage.Outcomes;
 import io.freshet.testing.KafkaServer;
+import io.freshet.testing.LongTest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 /** The calendar example and the page on moving over, as they are written. */
 class GuidesTest extends OnSite {
   @Test
+  @LongTest
   void theCalendarFollowsTheTablesThatOnlyItsFunctionsRead() throws Exception {
     Path example = Manual.ROOT.resolve("examples/calendar");
     source.execute(Files.readString(example.resolve("schema.sql")));

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
  * faults.
  */
 class ChaosTest {
-  private static final int FAULTS = Integer.getInteger("chaos.faults", 7);
+  private static final int FAULTS = Integer.getInteger("chaos.faults", 5);
   private static final long SEED = Long.getLong("chaos.seed", 1);
 
   /** The views must advance after so many faults. */

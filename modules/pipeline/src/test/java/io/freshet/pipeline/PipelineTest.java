@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.target.ViewState;
+import io.freshet.testing.LongTest;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -138,6 +139,7 @@ class PipelineTest {
   }
 
   @Test
+  @LongTest
   void readersSeeOnlyWholeTransactionsThroughCutConnectionsAndHugeOnes() throws Exception {
     String views =
         """

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.freshet.core.target.ViewState;
 import io.freshet.log.topic.Cluster;
 import io.freshet.log.topic.FrameReader;
+import io.freshet.testing.LongTest;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -124,6 +125,7 @@ class ReplicationTest {
   }
 
   @Test
+  @LongTest
   void columnsThatNoViewReadsMayChangeWithoutAReloadAndABrokenViewSparesARestart()
       throws InterruptedException {
     try (Rig rig = new Rig(folder, 1)) {
