@@ -37,6 +37,12 @@ final class Outgoing implements ChangeListener {
   /** Of heap. A frame takes about a fifth of that. */
   private static final long MAX_BYTES = 4 << 20;
 
+  /**
+   * A frame has a commit after about so much. The mirror joins them when it can take more, which a
+   * process that has just started cannot.
+   */
+  private static final long RUN_BYTES = 128 << 10;
+
   private static final long NO_TRANSACTION = 0;
 
   /**
@@ -79,6 +85,11 @@ final class Outgoing implements ChangeListener {
   private final Map<TableName, Long> tableIds = new HashMap<>();
   private final Changes whole = new Changes();
   private final Changes open = new Changes();
+
+  /** Runs of whole transactions that came before those, each with its commit. */
+  private final List<Message> runs = new ArrayList<>();
+
+  private long runsBytes;
   private final List<Message.Load> loads = new ArrayList<>();
   private final Map<Long, Padding> paddings = new HashMap<>();
   private Renewal misfits = Renewal.NONE;
@@ -144,12 +155,12 @@ final class Outgoing implements ChangeListener {
     if (table == null || loadShows(table) || skips(table)) {
       return;
     }
-    awaitRoom(() -> whole.bytes + open.bytes < MAX_BYTES);
+    awaitRoom(() -> heldBytes() < MAX_BYTES);
     if (!closed) {
       Padding padding = paddings.get(table);
       open.of(table).add(padding == null ? change : padding.of(change));
       open.bytes += change.footprint();
-      if (whole.bytes + open.bytes >= MAX_BYTES) {
+      if (heldBytes() >= MAX_BYTES) {
         notifyAll();
       }
     }
@@ -160,6 +171,11 @@ final class Outgoing implements ChangeListener {
     // No epoch may end between the parts of a transaction that was cut short by a crash.
     if (closed || (isPartlySent() && transaction != bookmark.transaction())) {
       return;
+    }
+    if (whole.bytes >= RUN_BYTES) {
+      runsBytes += whole.bytes;
+      whole.moveTo(runs);
+      runs.add(new Message.Commit(position.order(), requireNonNull(newest), false));
     }
     open.moveTo(whole);
     toSkip.clear();
@@ -254,7 +270,7 @@ final class Outgoing implements ChangeListener {
     while (!closed
         && loads.isEmpty()
         && probed == null
-        && whole.bytes + open.bytes < MAX_BYTES
+        && heldBytes() < MAX_BYTES
         && System.nanoTime() - deadline < 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
@@ -313,6 +329,9 @@ final class Outgoing implements ChangeListener {
   }
 
   private void takeEpoch(List<Message> messages) {
+    messages.addAll(runs);
+    runs.clear();
+    runsBytes = 0;
     whole.moveTo(messages);
     boolean forAll = marks.reach(position.order());
     messages.add(
@@ -338,6 +357,10 @@ final class Outgoing implements ChangeListener {
             bookmark.position(), bookmark.loading(), transaction, sent, bookmark.changed());
   }
 
+  private long heldBytes() {
+    return runsBytes + whole.bytes + open.bytes;
+  }
+
   private boolean hasFrame() {
     return !loads.isEmpty() || hasEpoch() || open.bytes >= MAX_BYTES || canFinishLoad();
   }
@@ -346,6 +369,7 @@ final class Outgoing implements ChangeListener {
     return probed != null
         || (newest != null
             && (!whole.byTable.isEmpty()
+                || !runs.isEmpty()
                 || watchHasNews
                 || !bookmark.sent().isEmpty()
                 || open.bytes >= MAX_BYTES

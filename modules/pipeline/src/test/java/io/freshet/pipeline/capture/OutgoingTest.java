@@ -49,6 +49,28 @@ class OutgoingTest {
   }
 
   @Test
+  void aLargeFrameKeepsCommitsBetweenItsTransactions() throws InterruptedException {
+    Outgoing outgoing = new Outgoing(List.of(OLD), List.of(), START);
+    String ample = "x".repeat(200 << 10);
+    send(outgoing, 1, OLD, ample, "a");
+    outgoing.commit(at(110), Instant.EPOCH);
+    send(outgoing, 2, OLD, "b");
+    outgoing.commit(at(120), Instant.EPOCH);
+    send(outgoing, 3, OLD, "c");
+    outgoing.commit(at(130), Instant.EPOCH);
+    send(outgoing, 4, OLD, "d");
+
+    assertThat(take(outgoing))
+        .containsExactly(
+            changes(OLD, ample, "a"),
+            commit(110),
+            changes(OLD, "b", "c"),
+            commit(130),
+            new Message.Bookmark(at(130), List.of(), 0, Map.of(), Map.of()));
+    assertThat(take(outgoing)).isEmpty();
+  }
+
+  @Test
   void aTransactionThatWasPartlySentGoesOnWhereItStopped() throws InterruptedException {
     Outgoing first = new Outgoing(List.of(OLD), List.of(), START);
     send(first, 7, OLD, LARGE, LARGE);
