@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
-import org.rocksdb.Holder;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
@@ -64,13 +63,9 @@ final class Database implements AutoCloseable {
 
   byte @Nullable [] get(byte[] key) {
     try {
-      // A get of a missing key throws within RocksDB, which costs more than the lookup.
-      Holder<byte[]> cached = new Holder<>();
-      if (!rocks.keyMayExist(key, cached)) {
-        return null;
-      }
-      byte[] value = cached.getValue();
-      return value != null ? value : rocks.get(key);
+      // keyMayExist is quicker for a missing key, but can hand over an empty value for a stored
+      // one.
+      return rocks.get(key);
     } catch (RocksDBException e) {
       throw new StoreException(fault(e));
     }

@@ -73,6 +73,7 @@ class BufferedStoreTest {
         store.delete(new byte[] {1});
       }
       try (Database database = new Database(folder, memory)) {
+        assertThat(database.get(new byte[] {1})).containsExactly(2);
         assertThat(all(new BufferedStore(database))).containsExactly("01=02");
         assertThat(database.offset()).isEqualTo(7);
       }
