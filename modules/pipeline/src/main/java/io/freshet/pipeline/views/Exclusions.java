@@ -37,13 +37,13 @@ final class Exclusions {
   private final Map<TableName, TableName> roots = new ConcurrentHashMap<>();
   private volatile @Nullable NamePattern unmatched;
 
+  /** Knows only what the patterns say until its first {@link #survey}. */
   Exclusions(List<String> patterns, Catalog catalog) {
     this.catalog = catalog;
     this.patterns =
         patterns.stream()
             .map(text -> NamePattern.ofColumns(text, catalog.defaultSchema()))
             .toList();
-    survey();
   }
 
   boolean isEmpty() {
@@ -67,9 +67,8 @@ final class Exclusions {
     return patterns.isEmpty() ? table : table.keeping(column -> !excludes(table.name(), column));
   }
 
-  /** Looks at every table that a pattern names. */
-  void survey() {
-    List<TableName> tables = patterns.isEmpty() ? List.of() : catalog.tables();
+  /** Looks at each of the source's tables that a pattern names. */
+  void survey(List<TableName> tables) {
     Set<NamePattern> idle = new LinkedHashSet<>(patterns);
     for (TableName table : tables) {
       if (patterns.stream().anyMatch(pattern -> pattern.matches(table))) {

@@ -62,17 +62,25 @@ final class Replicas {
     return replicas.values().stream().map(Replica::wanted).toList();
   }
 
-  /**
-   * Plans the tables that are new or have changed, and returns the faults of those that cannot be
-   * copied.
-   */
-  List<FreshetException> update() {
-    List<FreshetException> faults = new ArrayList<>();
+  /** Plans the tables that are new or have changed. */
+  void update() {
     if (!patterns.isEmpty()) {
-      exclusions.survey();
+      List<TableName> tables = catalog.tables();
+      exclusions.survey(tables);
+      planAmong(tables);
     }
+  }
+
+  /**
+   * As {@link #update}, and returns the faults of the tables that cannot be copied.
+   *
+   * @param surveyed the source's tables as the exclusions last saw them, so that one which has been
+   *     renamed since is not copied with its excluded columns
+   */
+  List<FreshetException> planAmong(List<TableName> surveyed) {
+    List<FreshetException> faults = new ArrayList<>();
     Map<TableName, Replica> next = new LinkedHashMap<>();
-    for (TableName table : matching()) {
+    for (TableName table : matching(surveyed)) {
       Replica old = replicas.get(table);
       Optional<Relation> relation = catalog.relation(table.schema(), table.name());
       boolean stands =
@@ -86,8 +94,11 @@ final class Replicas {
 
   /** Whether {@link #update} would change anything, given the captured tables as they are now. */
   boolean isOutdated(Map<TableName, Table> captured) {
+    if (patterns.isEmpty()) {
+      return false;
+    }
     Map<TableName, Replica> known = replicas;
-    if (!known.keySet().equals(Set.copyOf(matching()))) {
+    if (!known.keySet().equals(Set.copyOf(matching(catalog.tables())))) {
       return true;
     }
     boolean retry = System.nanoTime() - retriedNanos > RETRY.toNanos();
@@ -108,8 +119,9 @@ final class Replicas {
 
   List<String> warnings() {
     List<String> warnings = new ArrayList<>();
+    List<TableName> tables = patterns.isEmpty() ? List.of() : catalog.tables();
     for (NamePattern pattern : patterns) {
-      if (catalog.tables().stream().noneMatch(pattern::matches)) {
+      if (tables.stream().noneMatch(pattern::matches)) {
         warnings.add("--replicate '" + pattern + "' matches no table yet.");
       }
     }
@@ -130,16 +142,14 @@ final class Replicas {
     return warnings;
   }
 
-  private List<TableName> matching() {
-    return patterns.isEmpty()
-        ? List.of()
-        : catalog.tables().stream()
-            .filter(table -> patterns.stream().anyMatch(pattern -> pattern.matches(table)))
-            .filter(
-                table ->
-                    !taken.contains(nameOf(table))
-                        && !taken.contains(new ViewName(table.schema(), table.name())))
-            .toList();
+  private List<TableName> matching(List<TableName> tables) {
+    return tables.stream()
+        .filter(table -> patterns.stream().anyMatch(pattern -> pattern.matches(table)))
+        .filter(
+            table ->
+                !taken.contains(nameOf(table))
+                    && !taken.contains(new ViewName(table.schema(), table.name())))
+        .toList();
   }
 
   private ViewName nameOf(TableName table) {

@@ -81,18 +81,19 @@ public final class ViewSet {
 
   /** Plans the views, and refuses them if any is wrong. */
   public static ViewSet plan(StoredViews stored, Source source) {
+    List<TableName> tables = tablesForPatterns(stored, source);
     ViewSet set =
         new ViewSet(
             stored,
             source,
-            matching(stored, source),
+            surveyed(stored, source, tables),
             (planner, file) -> wanted(planner.plan(file)));
 
     Optional<FreshetException> refusal =
         set.inFile().stream()
             .flatMap(view -> set.excludedReads.refusal(view).stream())
             .findFirst()
-            .or(() -> set.replicas.update().stream().findFirst());
+            .or(() -> set.replicas.planAmong(tables).stream().findFirst());
     if (refusal.isPresent()) {
       throw refusal.get();
     }
@@ -105,7 +106,7 @@ public final class ViewSet {
     return new ViewSet(
         stored,
         source,
-        matching(stored, source),
+        surveyed(stored, source, tablesForPatterns(stored, source)),
         (planner, file) -> wanted(planner.planDespiteErrors(file)));
   }
 
@@ -365,8 +366,16 @@ public final class ViewSet {
             .orElse(wanted);
   }
 
-  private static Exclusions matching(StoredViews stored, Source source) {
+  /** The source is not asked for its tables unless there is a pattern to hold against them. */
+  private static List<TableName> tablesForPatterns(StoredViews stored, Source source) {
+    return stored.replicated().isEmpty() && stored.excluded().isEmpty()
+        ? List.of()
+        : source.catalog().tables();
+  }
+
+  private static Exclusions surveyed(StoredViews stored, Source source, List<TableName> tables) {
     Exclusions exclusions = new Exclusions(stored.excluded(), source.catalog());
+    exclusions.survey(tables);
     exclusions.requireMatches();
     return exclusions;
   }
