@@ -86,6 +86,10 @@ public record Table(
     return all;
   }
 
+  public List<String> keyNames() {
+    return key.stream().map(place -> columns.get(place).name()).toList();
+  }
+
   /** The table with just some of its columns. Those of its key stay in any case. */
   public Table keeping(Predicate<String> wanted) {
     List<Column> keyColumns = key.stream().map(columns::get).toList();

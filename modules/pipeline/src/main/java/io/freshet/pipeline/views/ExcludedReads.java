@@ -38,7 +38,7 @@ final class ExcludedReads {
     }
     Optional<FreshetException> key =
         view.tables().stream()
-            .flatMap(table -> excluded(table.name(), Reconciler.keyNames(table)))
+            .flatMap(table -> excluded(table.name(), table.keyNames()))
             .findFirst()
             .map(
                 column ->

@@ -100,10 +100,6 @@ public final class Reconciler {
         last.topicIds());
   }
 
-  static List<String> keyNames(Table table) {
-    return table.key().stream().map(place -> table.columns().get(place).name()).toList();
-  }
-
   static List<Plan.Scan> scans(PlannedView view) {
     return Stream.ofNullable(view.program())
         .flatMap(program -> program.leaves().stream())
@@ -148,8 +144,8 @@ public final class Reconciler {
     boolean stands =
         !renewal.tables().contains(old.id())
             && now.continues(was)
-            && keyNames(was).equals(keyNames(now))
-            && Stream.concat(read.stream(), keyNames(was).stream())
+            && was.keyNames().equals(now.keyNames())
+            && Stream.concat(read.stream(), was.keyNames().stream())
                 .allMatch(column -> was.indexOf(column) >= 0 && !retired.contains(column))
             && (retired.isEmpty() || !was.key().isEmpty())
             && (misfits.isEmpty() || !retired.equals(old.retired()));

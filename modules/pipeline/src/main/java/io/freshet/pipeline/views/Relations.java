@@ -33,7 +33,7 @@ public record Relations(Map<TableName, Table> tables, Set<Relation.PlainView> pl
       if (now == null
           || (now.columns().isEmpty() && !planned.columns().isEmpty())
           || !now.expandsAs(planned)
-          || !Reconciler.keyNames(now).equals(Reconciler.keyNames(planned))) {
+          || !now.keyNames().equals(planned.keyNames())) {
         return false;
       }
     }
