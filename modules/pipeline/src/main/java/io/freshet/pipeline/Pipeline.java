@@ -44,7 +44,7 @@ public final class Pipeline implements AutoCloseable {
   private final Parts parts = new Parts();
   private final Cast cast;
   private volatile Peers peers;
-  private @Nullable FirstStart firstStart;
+  private volatile @Nullable FirstStart firstStart;
   private Supplier<Optional<String>> hindrance = Optional::empty;
 
   private Pipeline(PipelineSettings settings, DataDirectory directory) {
@@ -203,7 +203,8 @@ public final class Pipeline implements AutoCloseable {
                       seat(kafka, Role.SINK),
                       (hasRole, onFailure) ->
                           Sink.start(
-                              new Upstream(kafka, peers, cast::definition, hasRole, cast::markSeen),
+                              new Upstream(
+                                  kafka, peers, cast::definition, hasRole, cast::noteShown),
                               targets,
                               settings.bounds().sinkBytes(),
                               onFailure)))));
@@ -222,14 +223,21 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private void fail(Throwable fault, Consumer<Throwable> onFailure) {
-    if (firstStart != null
-        && peers.members().size() == 1
-        && cast.isUnseen()
-        && peers.targets().stream()
-            .flatMap(target -> target.records().stream())
-            .noneMatch(view -> view.epoch() > 0)) {
+    if (firstStart != null && isOfUseToNobody()) {
       firstStart.setWanted(false);
     }
     onFailure.accept(fault);
+  }
+
+  /**
+   * Whether no other process takes part, and no target shows a view. The reports' records tell of
+   * the time before the writers started, and the cast of the time since.
+   */
+  private boolean isOfUseToNobody() {
+    boolean shownBefore =
+        peers.targets().stream()
+            .flatMap(target -> target.records().stream())
+            .anyMatch(view -> view.epoch() > 0);
+    return peers.members().size() == 1 && !shownBefore && cast.hasShownNothing();
   }
 }

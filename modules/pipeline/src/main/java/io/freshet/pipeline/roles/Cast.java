@@ -29,7 +29,7 @@ public final class Cast implements Peers.Self {
   private volatile @Nullable Tenure<Lead> capture;
   private volatile @Nullable Tenure<Sink> sink;
   private volatile @Nullable Computing computing;
-  private final AtomicBoolean seen = new AtomicBoolean();
+  private final AtomicBoolean shown = new AtomicBoolean();
 
   public Cast(Set<Role> roles) {
     this.roles = roles.stream().sorted().toList();
@@ -77,13 +77,13 @@ public final class Cast implements Peers.Self {
   }
 
   /** Notes that a target has shown one of the views. */
-  public void markSeen() {
-    seen.set(true);
+  public void noteShown() {
+    shown.set(true);
   }
 
-  /** Whether it is known that no target has shown any. */
-  public boolean isUnseen() {
-    return roles.contains(Role.SINK) && !seen.get();
+  /** Whether it is known that no view has gone live since this process started. */
+  public boolean hasShownNothing() {
+    return roles.contains(Role.SINK) && !shown.get();
   }
 
   @Override
