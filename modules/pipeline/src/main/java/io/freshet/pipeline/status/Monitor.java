@@ -2,12 +2,8 @@ package io.freshet.pipeline.status;
 
 import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
-import io.freshet.core.error.RetriableException;
-import io.freshet.core.source.Position;
 import io.freshet.core.target.ViewState;
 import io.freshet.log.definition.Definition;
-import io.freshet.log.definition.PlannedGeneration;
-import io.freshet.log.definition.PlannedGroup;
 import io.freshet.pipeline.capture.Backlog;
 import io.freshet.pipeline.capture.Capture;
 import io.freshet.pipeline.capture.Sentry;
@@ -16,36 +12,31 @@ import io.freshet.pipeline.peers.Peers;
 import io.freshet.pipeline.peers.Role;
 import io.freshet.pipeline.peers.TargetReport;
 import io.freshet.pipeline.stage.Kafka;
-import io.freshet.pipeline.views.Names;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers for a running pipeline. */
 public final class Monitor {
-  private static final Duration POLL = Duration.ofMillis(10);
   private static final Duration USUAL_CUT = Duration.ofSeconds(3);
 
   private final Capture capture;
   private final Sentry sentry;
   private final Sinks sinks;
   private final Peers peers;
+  private final Waiting waiting;
   private final Inquiry<Long> topologyOffset;
-
-  /** How a wait has ended: the views in the targets that have caught up, and the other targets. */
-  private record Outcome(List<Status.View> views, List<TargetReport> late) {}
 
   public Monitor(Kafka kafka, Capture capture, Sentry sentry, Sinks sinks, Peers peers) {
     this.capture = capture;
     this.sentry = sentry;
     this.sinks = sinks;
     this.peers = peers;
+    this.waiting = new Waiting(capture, sinks);
     this.topologyOffset =
         new Inquiry<>(() -> kafka.topology(capture.definition()).offset().orElse(0));
   }
@@ -58,7 +49,8 @@ public final class Monitor {
     List<String> retries = retries(targets, members);
     // A complete view waits for its query, and for no load.
     boolean loading =
-        standings.worst(definition.fastGenerations()).stream().anyMatch(Monitor::isLoading);
+        standings.worst(definition.fastGenerations()).stream()
+            .anyMatch(view -> view.state() == ViewState.LOADING);
     return new Status(
         Stream.concat(
                 standings.worst(definition.generations()).stream(), standings.orphans().stream())
@@ -86,7 +78,7 @@ public final class Monitor {
    * @throws FreshetException if one of them has failed
    */
   public List<Status.View> await(List<String> names, Duration timeout) throws InterruptedException {
-    return checked(await(names, !names.isEmpty(), timeout).views());
+    return checked(waiting.await(names, !names.isEmpty(), timeout).views());
   }
 
   /**
@@ -95,8 +87,9 @@ public final class Monitor {
    * @throws FreshetException once only targets that are away are left to wait for
    */
   public List<Status.View> awaitFilled(List<String> names) throws InterruptedException {
-    Outcome outcome = await(names, false, null);
-    for (TargetReport away : outcome.late()) {
+    Waiting.Outcome outcome = waiting.await(names, false, null);
+    if (!outcome.late().isEmpty()) {
+      TargetReport away = outcome.late().get(0);
       throw new FreshetException(
           ErrorCode.TARGET_FAILED,
           "it is done in the other targets, but not in "
@@ -110,7 +103,7 @@ public final class Monitor {
 
   /** As {@link #awaitFilled}, but a target that is away is no error. */
   public void awaitFilledSomewhere(List<String> names) throws InterruptedException {
-    await(names, false, null);
+    waiting.await(names, false, null);
   }
 
   /** Returns the views, unless one has failed. */
@@ -124,66 +117,6 @@ public final class Monitor {
       }
     }
     return views;
-  }
-
-  /** Without a timeout, it gives up on the targets that are away. */
-  private Outcome await(List<String> names, boolean deferredToo, @Nullable Duration timeout)
-      throws InterruptedException {
-    long began = System.nanoTime();
-    retryRefused();
-    Position goal = null;
-    String goalOf = "";
-    while (true) {
-      Definition definition = capture.definition();
-      if (goal == null || !goalOf.equals(definition.pipelineId())) {
-        goal = capture.mark(false).orElse(null);
-        goalOf = definition.pipelineId();
-        definition = capture.definition();
-      }
-      List<PlannedGeneration> named = Names.views(definition, names);
-      List<TargetReport> targets = sinks.reports();
-      Standings standings = new Standings(capture, definition, targets);
-      Set<PlannedGeneration> behind = new LinkedHashSet<>();
-      List<TargetReport> late = new ArrayList<>();
-      for (TargetReport target : targets) {
-        boolean reached = true;
-        for (PlannedGeneration planned : named) {
-          PlannedGroup group = definition.groupOf(planned);
-          if ((deferredToo || !group.isDeferred())
-              && (goal == null || !standings.hasReached(target, group, goal))) {
-            behind.add(planned);
-            reached = false;
-          }
-        }
-        if (goal == null
-            || !reached
-            || standings.in(target, named).stream().anyMatch(Monitor::isLoading)) {
-          late.add(target);
-        }
-      }
-      if (Sinks.isEnough(targets, late) && (timeout == null || late.isEmpty())) {
-        return new Outcome(standings.worst(named), late);
-      }
-      if (timeout != null && Duration.ofNanos(System.nanoTime() - began).compareTo(timeout) > 0) {
-        throw timedOut(
-            behind.stream().filter(PlannedGeneration::deferred).toList(),
-            late.size() < targets.size() ? late : List.of());
-      }
-      sinks.pause(POLL);
-    }
-  }
-
-  private void retryRefused() {
-    if (sinks.reports().stream()
-        .flatMap(target -> target.groups().stream())
-        .flatMap(group -> group.views().values().stream())
-        .anyMatch(view -> view.state() == ViewState.FAILED)) {
-      try {
-        sinks.desk().retryRefused();
-      } catch (RetriableException sinkIsAway) {
-        // Its successor tries them at its start.
-      }
-    }
   }
 
   private List<String> retries(List<TargetReport> targets, List<Member> members) {
@@ -207,23 +140,6 @@ public final class Monitor {
                     "a load is waiting for the transactions that were open in the source at "
                         + since));
     return List.copyOf(retries);
-  }
-
-  private static boolean isLoading(Status.View view) {
-    return view.state() == ViewState.LOADING;
-  }
-
-  private static FreshetException timedOut(
-      List<PlannedGeneration> deferred, List<TargetReport> late) {
-    return new FreshetException(
-        ErrorCode.TIMED_OUT,
-        "the views did not catch up with the source in time"
-            + late.stream().map(target -> ", in " + target.label()).collect(Collectors.joining()),
-        deferred.isEmpty()
-            ? "Give a longer --timeout. `freshet status` shows what holds them back."
-            : "These change only when they are refreshed: "
-                + String.join(", ", Names.of(deferred))
-                + ". Run `freshet refresh`, or give a longer --timeout.");
   }
 
   private Status.@Nullable Load load() {
