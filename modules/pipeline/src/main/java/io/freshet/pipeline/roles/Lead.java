@@ -82,9 +82,7 @@ public final class Lead implements CaptureDesk, AutoCloseable {
     observer = parts.add(new Observer(capture, sinks, monitor));
     refreshes = new Refreshes(capture, sinks, monitor);
     changes = new ViewChanges(origin, capture, sinks, monitor);
-    verifier =
-        new Verifier(
-            new Verifier.Parts(kafka, capture, sinks, logs, monitor, refreshes), with.scratch());
+    verifier = new Verifier(kafka, capture, sinks, logs, monitor, refreshes, with.scratch());
     capture.start(() -> sinks.followers(capture.definition()).max(), onFailure);
     results.start(onFailure);
     sentry.start(onFailure);

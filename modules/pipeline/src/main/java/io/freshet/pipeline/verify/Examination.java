@@ -38,7 +38,7 @@ final class Examination {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final Duration NO_TIMEOUT = Duration.ofDays(7);
 
-  private record Span(long from, long to) {}
+  private record Offsets(long from, long to) {}
 
   private final TargetSnapshot shown;
   private final TargetState state;
@@ -110,7 +110,7 @@ final class Examination {
    */
   List<Verdict> complete(List<PlannedGeneration> views) {
     long end = state.checkpoint().offset();
-    Map<Long, Span> whole = new HashMap<>();
+    Map<Long, Offsets> whole = new HashMap<>();
     Map<Long, Long> begun = new HashMap<>();
     AtomicLong place = new AtomicLong(log.startOffset());
     log.read(
@@ -123,14 +123,15 @@ final class Examination {
               begun.put(start.generation().id(), offset);
             } else if (message instanceof Message.EpochEnd) {
               begun.forEach(
-                  (generation, from) -> whole.put(generation, new Span(from, frame.nextOffset())));
+                  (generation, from) ->
+                      whole.put(generation, new Offsets(from, frame.nextOffset())));
               begun.clear();
             }
           }
         });
     List<Verdict> verdicts = new ArrayList<>();
     for (PlannedGeneration planned : views) {
-      Span last = whole.get(planned.id());
+      Offsets last = whole.get(planned.id());
       ViewRecord record = state.recordOf(planned.view()).orElseThrow(Examination::overtaken);
       boolean shows = record.state() == ViewState.LIVE && record.generation() == planned.id();
       verdicts.add(

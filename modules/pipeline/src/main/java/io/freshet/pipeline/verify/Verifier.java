@@ -35,15 +35,28 @@ public final class Verifier {
   private static final int ATTEMPTS = 5;
   private static final Duration BETWEEN_ATTEMPTS = Duration.ofSeconds(1);
 
-  /** The parts of the pipeline that it works through. */
-  public record Parts(
-      Kafka kafka, Capture capture, Sinks sinks, Logs logs, Monitor monitor, Refreshes refreshes) {}
-
-  private final Parts parts;
+  private final Kafka kafka;
+  private final Capture capture;
+  private final Sinks sinks;
+  private final Logs logs;
+  private final Monitor monitor;
+  private final Refreshes refreshes;
   private final Path scratch;
 
-  public Verifier(Parts parts, Path scratch) {
-    this.parts = parts;
+  public Verifier(
+      Kafka kafka,
+      Capture capture,
+      Sinks sinks,
+      Logs logs,
+      Monitor monitor,
+      Refreshes refreshes,
+      Path scratch) {
+    this.kafka = kafka;
+    this.capture = capture;
+    this.sinks = sinks;
+    this.logs = logs;
+    this.monitor = monitor;
+    this.refreshes = refreshes;
     this.scratch = scratch;
   }
 
@@ -55,18 +68,18 @@ public final class Verifier {
    */
   public synchronized List<Verdict.In> verify(List<String> names, boolean repair)
       throws InterruptedException {
-    parts.monitor().awaitFilledSomewhere(names);
+    monitor.awaitFilledSomewhere(names);
     List<Verdict.In> verdicts = new ArrayList<>();
-    for (Destination destination : parts.sinks().destinations()) {
+    for (Destination destination : sinks.destinations()) {
       TargetReport away =
-          parts.sinks().reports().stream()
+          sinks.reports().stream()
               .filter(report -> report.label().equals(destination.label()) && report.away())
               .findAny()
               .orElse(null);
       List<Verdict> found =
           away == null
               ? verify(destination, names, repair)
-              : Names.views(parts.capture().definition(), names).stream()
+              : Names.views(capture.definition(), names).stream()
                   .map(
                       planned ->
                           new Verdict(
@@ -91,7 +104,7 @@ public final class Verifier {
               .map(verdict -> verdict.view().toString())
               .toList();
       if (!wrong.isEmpty()) {
-        parts.refreshes().rebuild(wrong, fromSource);
+        refreshes.rebuild(wrong, fromSource);
         examine(destination, wrong)
             .forEach(again -> verdicts.merge(again.view(), again, Verifier::afterRepair));
       }
@@ -109,8 +122,8 @@ public final class Verifier {
       throws InterruptedException {
     Map<ViewName, Verdict> verdicts = new HashMap<>();
     for (int attempt = 1; ; attempt++) {
-      parts.monitor().awaitFilledSomewhere(names);
-      Definition definition = parts.sinks().awaitSettled().definition();
+      monitor.awaitFilledSomewhere(names);
+      Definition definition = sinks.awaitSettled().definition();
       List<PlannedGeneration> named = Names.views(definition, names);
       try {
         for (PlannedGroup group : definition.groups()) {
@@ -130,7 +143,7 @@ public final class Verifier {
         if (attempt == ATTEMPTS) {
           throw fault;
         }
-        parts.sinks().pause(BETWEEN_ATTEMPTS);
+        sinks.pause(BETWEEN_ATTEMPTS);
       }
     }
   }
@@ -138,9 +151,9 @@ public final class Verifier {
   private List<Verdict> examine(
       Destination destination, PlannedGroup group, List<PlannedGeneration> views)
       throws InterruptedException {
-    String topic = parts.kafka().topics(parts.capture().definition()).log(group);
-    try (Hold unused = parts.logs().hold(topic);
-        FrameReader log = parts.kafka().reader(topic);
+    String topic = kafka.topics(capture.definition()).log(group);
+    try (Hold unused = logs.hold(topic);
+        FrameReader log = kafka.reader(topic);
         Target target = destination.open();
         TargetSnapshot shown = target.snapshot(group.id())) {
       Examination examination = new Examination(shown, log, scratch);
@@ -150,10 +163,10 @@ public final class Verifier {
       if (group.isComplete()) {
         return examination.complete(views);
       }
-      try (Cut cut = parts.capture().probe()) {
+      try (Cut cut = capture.probe()) {
         List<Verdict> verdicts = examination.fast(queries(views), cut, () -> checkStillKept(views));
         // A change that the log does not carry may have come just before the cut.
-        if (verdicts.stream().anyMatch(Verdict::isBad) && parts.capture().mark(false).isEmpty()) {
+        if (verdicts.stream().anyMatch(Verdict::isBad) && capture.mark(false).isEmpty()) {
           throw Examination.overtaken();
         }
         checkStillKept(views);
@@ -163,19 +176,15 @@ public final class Verifier {
   }
 
   private void checkStillKept(List<PlannedGeneration> views) throws InterruptedException {
-    parts.sinks().pause(Duration.ZERO);
-    if (!parts.capture().definition().generations().containsAll(views)) {
+    sinks.pause(Duration.ZERO);
+    if (!capture.definition().generations().containsAll(views)) {
       throw Examination.overtaken();
     }
   }
 
   private Map<PlannedGeneration, String> queries(List<PlannedGeneration> views) {
     Map<ViewName, String> byName = new HashMap<>();
-    parts
-        .capture()
-        .views()
-        .planned()
-        .forEach(view -> byName.put(view.table().name(), view.query()));
+    capture.views().planned().forEach(view -> byName.put(view.table().name(), view.query()));
     Map<PlannedGeneration, String> queries = new LinkedHashMap<>();
     views.forEach(
         planned ->
