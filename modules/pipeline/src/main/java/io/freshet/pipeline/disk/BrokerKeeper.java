@@ -18,7 +18,7 @@ public final class BrokerKeeper implements AutoCloseable {
 
   private final Path directory;
   private final RestartableBroker broker;
-  private final Stage stage = new Stage("embedded broker", () -> true, true);
+  private final Stage stage = Stage.retryingAll("embedded broker");
   private boolean stopped;
 
   /** Starts the broker, or throws if there is no room for it. */

@@ -49,7 +49,7 @@ public final class Logs implements AutoCloseable {
   private final Results results;
   private final Sinks sinks;
   private final long maxBytes;
-  private final Stage stage = new Stage("log trimmer", () -> true, true);
+  private final Stage stage = Stage.retryingAll("log trimmer");
   private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
   private final Map<String, Long> lastSizes = new HashMap<>();
   private final Inquiry<List<LogStatus>> inquiry = new Inquiry<>(this::status);

@@ -2,7 +2,6 @@ package io.freshet.pipeline.observe;
 
 import io.freshet.core.catalog.Table;
 import io.freshet.core.catalog.TableName;
-import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.Written;
 import io.freshet.log.definition.Definition;
@@ -11,7 +10,6 @@ import io.freshet.log.definition.PlannedGeneration;
 import io.freshet.pipeline.capture.Capture;
 import io.freshet.pipeline.peers.TargetReport;
 import io.freshet.pipeline.stage.Stage;
-import io.freshet.pipeline.status.Inquiry;
 import io.freshet.pipeline.status.Monitor;
 import io.freshet.pipeline.status.Sinks;
 import io.freshet.pipeline.status.Status;
@@ -27,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,14 +37,14 @@ public final class Observer implements AutoCloseable {
   private final Sinks sinks;
   private final Monitor monitor;
   private final Trends trends = new Trends();
-  private final Stage stage = new Stage("sampler of the figures", () -> true, true);
-  private final Map<ViewName, Inquiry<Map<String, List<PastRefresh>>>> histories =
-      new ConcurrentHashMap<>();
+  private final Stage stage = Stage.retryingAll("sampler of the figures");
+  private final Histories histories;
 
   public Observer(Capture capture, Sinks sinks, Monitor monitor) {
     this.capture = capture;
     this.sinks = sinks;
     this.monitor = monitor;
+    this.histories = new Histories(view -> sinks.desk().history(view, REFRESHES));
   }
 
   public void start(Consumer<Throwable> onFailure) {
@@ -86,21 +83,12 @@ public final class Observer implements AutoCloseable {
   public Description describe(String name) {
     Definition definition = capture.definition();
     ViewName view = Names.view(definition, name).view();
-    histories
-        .keySet()
-        .retainAll(definition.generations().stream().map(PlannedGeneration::view).toList());
+    histories.retain(definition.generations().stream().map(PlannedGeneration::view).toList());
     ViewSet views = capture.views();
     Optional<PlannedView> planned =
         views.planned().stream().filter(each -> each.table().name().equals(view)).findAny();
     return new Description(
-        view,
-        planned.orElse(null),
-        planned.map(views::sqlOf).orElse(null),
-        histories
-            .computeIfAbsent(
-                view, unused -> new Inquiry<>(() -> sinks.desk().history(view, REFRESHES)))
-            .answer()
-            .orElse(Map.of()));
+        view, planned.orElse(null), planned.map(views::sqlOf).orElse(null), histories.of(view));
   }
 
   @Override

@@ -20,7 +20,7 @@ public final class Stage implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Stage.class);
   private static final long FIRST_PAUSE_MILLIS = 250;
   private static final long LONGEST_PAUSE_MILLIS = 5_000;
-  private static final long STOP_MILLIS = 10_000;
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
 
   /** Works until it fails, is told to stop, or wants to start afresh. */
   public interface Attempt {
@@ -51,6 +51,11 @@ public final class Stage implements AutoCloseable {
     this.name = name;
     this.mayWork = mayWork;
     this.retriesAll = retriesAll;
+  }
+
+  /** One that retries every fault, even one that needs a user's hand. */
+  public static Stage retryingAll(String name) {
+    return new Stage(name, () -> true, true);
   }
 
   /** Starts the thread. A fault that will not pass ends it, and goes to {@code onFailure}. */
@@ -109,11 +114,8 @@ public final class Stage implements AutoCloseable {
   @Override
   public void close() {
     stop();
-    Thread running = thread;
     try {
-      if (running != null) {
-        running.join(STOP_MILLIS);
-      }
+      join(STOP_PATIENCE);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
