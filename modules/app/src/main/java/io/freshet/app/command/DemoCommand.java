@@ -76,7 +76,7 @@ final class DemoCommand implements Subcommand {
       LOG.info("Starting Kafka and the pipeline.");
       Running running =
           Running.start(shop.pipeline(partitions, bounds), http, shop.views(), shutdown, parts);
-      if (!awaitFirstLoad(running.lead().orElseThrow(Outcomes::stopped).monitor(), invocation)) {
+      if (!awaitFirstLoad(monitor(running), invocation)) {
         return;
       }
       Board board = new Board(shop, invocation.terminal());
@@ -86,18 +86,20 @@ final class DemoCommand implements Subcommand {
         long began = System.nanoTime();
         while (!stopped
             && (seconds == null || System.nanoTime() - began < TimeUnit.SECONDS.toNanos(seconds))) {
-          board.draw(
-              running.lead().orElseThrow(Outcomes::stopped).monitor().status(),
-              traffic.transactions());
+          board.draw(monitor(running).status(), traffic.transactions());
           stopped = shutdown.await(REDRAW);
         }
       }
       if (!stopped) {
-        running.lead().orElseThrow(Outcomes::stopped).monitor().await(List.of(), PATIENCE);
+        monitor(running).await(List.of(), PATIENCE);
         board.conclude(shop.check());
       }
       LOG.info("Stopping, and deleting the shop.");
     }
+  }
+
+  private static Monitor monitor(Running running) {
+    return running.lead().orElseThrow(Outcomes::stopped).monitor();
   }
 
   /** The usual address, so that `status` just works, unless a real pipeline has it. */

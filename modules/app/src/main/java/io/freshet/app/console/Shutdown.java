@@ -1,5 +1,6 @@
 package io.freshet.app.console;
 
+import io.freshet.pipeline.stage.Outcomes;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -84,9 +85,7 @@ public final class Shutdown {
   }
 
   private static void rethrow(Throwable cause) {
-    throw cause instanceof RuntimeException unchecked
-        ? unchecked
-        : new IllegalStateException(cause);
+    throw Outcomes.unchecked(cause);
   }
 
   /** Each signal has a daemon thread of its own. Only Ctrl-C, pressed again, means impatience. */

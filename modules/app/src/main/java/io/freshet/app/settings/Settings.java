@@ -178,12 +178,7 @@ public final class Settings {
   }
 
   public boolean logsJson() {
-    Given given = layers.require(Setting.LOG_FORMAT);
-    return switch (given.value().toLowerCase(Locale.ROOT)) {
-      case "text" -> false;
-      case "json" -> true;
-      default -> throw given.wrong("is neither text nor json", "Give one of these.");
-    };
+    return isSecondOf(Setting.LOG_FORMAT, "text", "json");
   }
 
   /** Whether the user gave the setting in any way. */
@@ -262,20 +257,23 @@ public final class Settings {
   }
 
   private CapturePath capture() {
-    Given given = layers.require(Setting.CAPTURE);
-    return Stream.of(CapturePath.values())
-        .filter(path -> path.name().equalsIgnoreCase(given.value()))
-        .findAny()
-        .orElseThrow(() -> given.wrong("is neither debezium nor direct", "Give one of these."));
+    return isSecondOf(Setting.CAPTURE, "debezium", "direct")
+        ? CapturePath.DIRECT
+        : CapturePath.DEBEZIUM;
   }
 
   private boolean stopsAtGap() {
-    Given given = layers.require(Setting.ON_GAP);
-    return switch (given.value().toLowerCase(Locale.ROOT)) {
-      case "reload" -> false;
-      case "stop" -> true;
-      default -> throw given.wrong("is neither reload nor stop", "Give one of these.");
-    };
+    return isSecondOf(Setting.ON_GAP, "reload", "stop");
+  }
+
+  /** For a setting that is one of two words. */
+  private boolean isSecondOf(Setting setting, String first, String second) {
+    Given given = layers.require(setting);
+    String word = given.value().toLowerCase(Locale.ROOT);
+    if (!word.equals(first) && !word.equals(second)) {
+      throw given.wrong("is neither " + first + " nor " + second, "Give one of these.");
+    }
+    return word.equals(second);
   }
 
   private static boolean truth(Given given) {

@@ -116,13 +116,12 @@ public final class Refreshes {
               .toList()) {
         for (TargetReport target : settled.targets()) {
           Place place = new Place(target.label(), group.id());
-          if (wanted.test(
-                  group,
-                  target
-                      .group(definition, group.id())
-                      .filter(TargetReport.OfGroup::hasRefreshed)
-                      .isPresent())
-              && !served.contains(place)) {
+          boolean refreshed =
+              target
+                  .group(definition, group.id())
+                  .filter(TargetReport.OfGroup::hasRefreshed)
+                  .isPresent();
+          if (wanted.test(group, refreshed) && !served.contains(place)) {
             asked.put(
                 place,
                 Outcomes.inBackground(

@@ -167,8 +167,8 @@ public final class Peers implements AutoCloseable {
         : (request, replies) -> {
           String response = Remote.serve(desk, local.get(), request);
           try {
-            announce(
-                true); // The caller reads the report next, and must find what the call has done.
+            // The caller reads the report next, and must find what the call has done.
+            announce(true);
             replies.send(response);
           } catch (RetriableException kafkaIsAway) {
             // The caller hears nothing, and says so.

@@ -135,7 +135,7 @@ public final class Intent {
     Definition stored = inKafka.or(() -> lastSeen).orElse(null);
     boolean overtaken =
         stored != null && (atStart == null || !stored.views().isLike(atStart.views()));
-    boolean divided =
+    boolean redivided =
         stored != null && (atStart == null || !stored.layout().equals(atStart.layout()));
     StoredViews kept =
         overtaken ? requireNonNull(stored).views().excluding(asked.excluded()) : asked;
@@ -149,7 +149,8 @@ public final class Intent {
           new Loss(
               stored.incarnation(), "Kafka has lost the topic " + kafka.shared().definitions()));
     }
-    int partitions = divided ? requireNonNull(stored).layout().partitions() : settings.partitions();
+    int partitions =
+        redivided ? requireNonNull(stored).layout().partitions() : settings.partitions();
     return Lead.start(
         new Origin(
             source,
@@ -173,8 +174,9 @@ public final class Intent {
       if (fault.code() != ErrorCode.SLOT_IN_USE || settings.kafka().address() == null) {
         throw fault;
       }
-      for (FreshetException other : source.diagnose(tables, settings.prepareSource())) {
-        throw other;
+      List<FreshetException> others = source.diagnose(tables, settings.prepareSource());
+      if (!others.isEmpty()) {
+        throw others.get(0);
       }
     }
   }

@@ -8,6 +8,7 @@ import io.freshet.core.error.RetriableException;
 import io.freshet.log.call.Seat;
 import io.freshet.pipeline.Parts;
 import io.freshet.pipeline.peers.Role;
+import io.freshet.pipeline.stage.Outcomes;
 import io.freshet.pipeline.stage.Stage;
 import java.time.Duration;
 import java.util.Optional;
@@ -148,9 +149,7 @@ public final class Tenure<T extends AutoCloseable> implements AutoCloseable {
                     || (seat != null && known.code() == ErrorCode.SLOT_IN_USE))))) {
       return RetriableException.of(known);
     }
-    return fault instanceof RuntimeException unchecked
-        ? unchecked
-        : new IllegalStateException(fault);
+    return Outcomes.unchecked(fault);
   }
 
   private void open() {

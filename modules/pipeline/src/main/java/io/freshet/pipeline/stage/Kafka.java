@@ -30,9 +30,9 @@ public record Kafka(Cluster cluster, TopicAdmin admin, String pipeline) {
     return new FrameReader(cluster, topic);
   }
 
-  /** Opens the writer of a role, and so fences any older one. */
-  public FrameWriter writer(String role) {
-    return new FrameWriter(cluster, shared().writer(role));
+  /** Opens the writer of this name, and so fences any older one. */
+  public FrameWriter writer(String name) {
+    return new FrameWriter(cluster, shared().writer(name));
   }
 
   public Optional<Message> last(String topic) {

@@ -47,6 +47,11 @@ public final class Outcomes {
     return task;
   }
 
+  /** The fault itself if it is unchecked, and else one that wraps it. */
+  public static RuntimeException unchecked(Throwable fault) {
+    return fault instanceof RuntimeException same ? same : new IllegalStateException(fault);
+  }
+
   /** For work that a stage will not get to. */
   public static FreshetException stopped() {
     return new FreshetException(
