@@ -11,22 +11,17 @@ import io.freshet.core.error.RetriableException;
 import io.freshet.core.value.Dialect;
 import io.freshet.jdbc.SharedConnection;
 import io.freshet.jdbc.Side;
-import java.io.IOException;
-import java.security.cert.CertificateException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Properties;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.Driver;
 
-/** Opens sessions on one database, writes its names and literals, and explains its errors. */
+/** Opens sessions on one database, and writes its names and literals. */
 public final class Connections {
   /** Tells one database of a running server from all others, and needs no privilege. */
   public static final String IDENTITY =
@@ -44,28 +39,17 @@ public final class Connections {
       """
           .formatted(SQL_MODE);
 
-  private static final Set<Integer> LOGIN_REFUSED =
-      Set.of(1045, 1130, 1251, 1698, 1820, 1862, 3118, 3159, 4151);
-  private static final Set<Integer> DENIED = Set.of(1044, 1095, 1142, 1143, 1227, 1345, 1370);
-
-  /** Too many connections, a shutdown, a session that was killed or sat idle. */
-  private static final Set<Integer> AWAY = Set.of(1040, 1053, 1203, 1226, 1927, 3032, 4031);
-
-  /**
-   * A full disk, a lack of memory, a lock's timeout, a deadlock, a cancelled or outdated statement.
-   */
-  private static final Set<Integer> PASSING =
-      Set.of(1020, 1021, 1037, 1041, 1114, 1205, 1213, 1317, 1412, 1615, 3572);
-
   private final Address address;
   private final Side side;
   private final String programName;
+  private final Faults faults;
 
   /** Reads the URL, and does not yet connect. */
   public Connections(DatabaseUrl url, Side side, String pipelineName) {
     this.address = Address.parse(url, System.getenv());
     this.side = side;
     this.programName = "freshet " + pipelineName + " " + side.word();
+    this.faults = new Faults(address, side);
   }
 
   /** A new session in auto-commit mode, in UTC and utf8mb4, with the server's own SQL mode. */
@@ -82,7 +66,7 @@ public final class Connections {
       if (server.getDatabaseMajorVersion() * 100 + server.getDatabaseMinorVersion()
           < (mariaDb ? 1006 : 800)) {
         String version = server.getDatabaseProductVersion();
-        discard(connection);
+        SharedConnection.discard(connection);
         throw new FreshetException(
             side == Side.SOURCE ? ErrorCode.SOURCE_MISCONFIGURED : side.failure(),
             this + " has version " + version,
@@ -96,7 +80,7 @@ public final class Connections {
                   : "max_execution_time = 0"));
       return connection;
     } catch (SQLException e) {
-      discard(connection);
+      SharedConnection.discard(connection);
       throw translate("set up a session", e);
     }
   }
@@ -161,54 +145,7 @@ public final class Connections {
    * @param action completes "cannot ...": {@code "read shop.sales"}
    */
   public FreshetException translate(String action, SQLException cause) {
-    String state = Objects.toString(cause.getSQLState(), "");
-    int code = cause.getErrorCode();
-    String message = "cannot %s (%s): %s".formatted(action, this, message(cause));
-    if (lacksTls(cause)
-        || isCausedBy(cause, CertificateException.class)
-        || message.contains("SSL hostname verification")
-        || message.contains("Self signed certificates")) {
-      return new FreshetException(
-          ErrorCode.LOGIN_REFUSED,
-          message,
-          "Check that the server has TLS, with a certificate that the URL's ssl-mode and ssl-ca accept.",
-          cause);
-    } else if (LOGIN_REFUSED.contains(code) || state.startsWith("28")) {
-      return new FreshetException(
-          ErrorCode.LOGIN_REFUSED,
-          message,
-          "Check the user and password in the URL or MYSQL_PWD, the URL's ssl-mode, and that the account "
-              + user()
-              + " may connect from this host.",
-          cause);
-    } else if (code == 1049) {
-      return new FreshetException(
-          ErrorCode.DATABASE_UNREACHABLE,
-          message,
-          "Correct the database's name, or create it with CREATE DATABASE.",
-          cause);
-    } else if (DENIED.contains(code)) {
-      return new FreshetException(
-          ErrorCode.PRIVILEGE_MISSING, message, "Grant that privilege to " + user() + ".", cause);
-    } else if (state.startsWith("08")
-        || AWAY.contains(code)
-        || isCausedBy(cause, IOException.class)) {
-      return new RetriableException(
-          ErrorCode.DATABASE_UNREACHABLE,
-          message,
-          "Check that the server is running and listens at %s:%d."
-              .formatted(address.host(), address.port()),
-          cause);
-    } else if (PASSING.contains(code) || state.startsWith("40")) {
-      return new RetriableException(
-          side.failure(), message, "Try again. If it persists, see the server's log.", cause);
-    }
-    return new FreshetException(side.failure(), message, "See the server's log.", cause);
-  }
-
-  /** The server's own words, without the driver's decoration. */
-  public static String message(SQLException fault) {
-    return String.valueOf(fault.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
+    return faults.translate(action, cause);
   }
 
   public static boolean isMariaDb(Connection connection) throws SQLException {
@@ -217,11 +154,6 @@ public final class Connections {
         .getContext()
         .getVersion()
         .isMariaDBServer();
-  }
-
-  /** Ends a session at once, from any thread, on the server too. Its transaction is rolled back. */
-  public static void discard(Connection connection) {
-    SharedConnection.discard(connection);
   }
 
   public static String quoteIdentifier(String name) {
@@ -254,7 +186,7 @@ public final class Connections {
       try {
         return Driver.connect(configuration(overrides));
       } catch (SQLException e) {
-        if (!lacksTls(e) || address.properties().containsKey("sslMode")) {
+        if (!Faults.lacksTls(e) || address.properties().containsKey("sslMode")) {
           throw e;
         }
         Map<String, String> plain = new HashMap<>(overrides);
@@ -264,13 +196,5 @@ public final class Connections {
     } catch (SQLException e) {
       throw translate("connect", e);
     }
-  }
-
-  private static boolean lacksTls(SQLException fault) {
-    return message(fault).contains("ssl not enabled in the server");
-  }
-
-  private static boolean isCausedBy(@Nullable Throwable fault, Class<?> kind) {
-    return fault != null && (kind.isInstance(fault) || isCausedBy(fault.getCause(), kind));
   }
 }

@@ -35,7 +35,7 @@ record Address(String hosts, String database, Map<String, String> properties) {
           "gssencmode", "gssEncMode",
           "sslnegotiation", "sslNegotiation");
 
-  static final String SILENCE_TIMEOUT = "silenceTimeout";
+  private static final String SILENCE_TIMEOUT = "silenceTimeout";
 
   /** The variables that stand in for what a URL leaves out. The driver reads .pgpass itself. */
   private static final Map<String, String> VARIABLES =

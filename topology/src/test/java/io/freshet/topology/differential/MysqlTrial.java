@@ -7,6 +7,7 @@ import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.ViewTable;
 import io.freshet.core.value.Dialect;
+import io.freshet.jdbc.SharedConnection;
 import io.freshet.jdbc.Side;
 import io.freshet.mysql.Connections;
 import io.freshet.mysql.catalog.MysqlCatalog;
@@ -189,7 +190,7 @@ final class MysqlTrial implements AutoCloseable {
 
   @Override
   public void close() {
-    Connections.discard(reader);
+    SharedConnection.discard(reader);
     catalog.close();
   }
 }

@@ -7,7 +7,6 @@ import io.freshet.core.row.Row;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.TargetState;
-import io.freshet.core.target.ViewTable;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,9 +30,7 @@ public final class Progress {
     return books.query(
         Ledger.CHECKPOINT,
         "SELECT pipeline_id, group_id, log_offset, epoch, source_position FROM # WHERE pipeline = ? ORDER BY group_id",
-        row ->
-            new Checkpoint(
-                row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5)),
+        Entries::checkpoint,
         books.pipeline());
   }
 
@@ -108,11 +105,16 @@ public final class Progress {
                 from.offset(),
                 from.epoch(),
                 from.position())) {
-      throw new FreshetException(
-          ErrorCode.FENCED,
-          "another writer has moved the target's checkpoint of the pipeline " + pipeline,
-          "Run one instance for each name, or give this one another --name.");
+      throw fenced(pipeline);
     }
+  }
+
+  /** The error of a writer that finds the checkpoint elsewhere than it left it. */
+  public static FreshetException fenced(String pipeline) {
+    return new FreshetException(
+        ErrorCode.FENCED,
+        "another writer has moved the target's checkpoint of the pipeline " + pipeline,
+        "Run one instance for each name, or give this one another --name.");
   }
 
   public void track(Generation generation) {
@@ -152,9 +154,7 @@ public final class Progress {
     return books.query(
         Ledger.GENERATIONS,
         "SELECT id, definition, reason FROM #" + OF_GROUP + " ORDER BY id",
-        row ->
-            new Generation(
-                row.getLong(1), Json.read(row.getString(2), ViewTable.class), row.getString(3)),
+        Entries::generation,
         pipeline,
         group);
   }

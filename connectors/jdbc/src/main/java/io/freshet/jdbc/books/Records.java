@@ -1,5 +1,7 @@
 package io.freshet.jdbc.books;
 
+import static io.freshet.jdbc.books.Entries.schemaName;
+
 import io.freshet.core.refresh.Group;
 import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.refresh.RefreshRecord;
@@ -7,8 +9,6 @@ import io.freshet.core.row.Row;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewRecord;
-import io.freshet.core.target.ViewState;
-import io.freshet.core.target.Written;
 import io.freshet.core.value.Timestamps;
 import io.freshet.core.value.Type;
 import io.freshet.jdbc.storage.Storage;
@@ -19,14 +19,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One pipeline's records of its views, and their history. */
 public final class Records {
-  private static final int HISTORY_ENTRIES = 100;
+
   private static final String OF_VIEW = " WHERE pipeline = ? AND schema_name = ? AND name = ?";
 
   private record Kept(ViewName view, List<@Nullable String> group, boolean orphaned) {}
@@ -46,15 +44,7 @@ public final class Records {
         Ledger.VIEWS,
         "SELECT schema_name, name, state, generation, epoch, %s, %s, error FROM # WHERE pipeline = ? ORDER BY schema_name, name"
             .formatted(time.read("committed_at"), time.read("refreshed_at")),
-        row ->
-            new ViewRecord(
-                view(row),
-                ViewState.valueOf(row.getString(3).toUpperCase(Locale.ROOT)),
-                row.getLong(4),
-                row.getLong(5),
-                instant(row, 6),
-                instant(row, 7),
-                row.getString(8)),
+        row -> Entries.viewRecord(row, this::instant),
         pipeline);
   }
 
@@ -67,7 +57,7 @@ public final class Records {
             "SELECT schema_name, name, group_name, method, timing, state FROM # WHERE pipeline = ?",
             row ->
                 new Kept(
-                    view(row),
+                    Entries.viewName(row),
                     Arrays.asList(row.getString(3), row.getString(4), row.getString(5)),
                     row.getString(6).equals("orphaned")),
             pipeline)) {
@@ -78,7 +68,7 @@ public final class Records {
             Ledger.VIEWS,
             "UPDATE # SET state = 'orphaned', error = NULL" + OF_VIEW,
             pipeline,
-            schema(view),
+            schemaName(view),
             view.name());
       } else if (group != null && (known.orphaned() || !known.group().equals(words(group)))) {
         books.update(
@@ -89,7 +79,7 @@ public final class Records {
             group.method().label(),
             group.timing().toString(),
             pipeline,
-            schema(view),
+            schemaName(view),
             view.name());
       }
     }
@@ -99,7 +89,7 @@ public final class Records {
             rows.add(
                 Row.of(
                     pipeline,
-                    schema(view),
+                    schemaName(view),
                     view.name(),
                     "loading",
                     group.name(),
@@ -149,7 +139,7 @@ public final class Records {
                             cell(record.refreshedAt()),
                             record.error(),
                             pipeline,
-                            schema(record.view()),
+                            schemaName(record.view()),
                             record.view().name()))
                 .toList());
     for (int i = 0; i < found.length; i++) {
@@ -160,7 +150,7 @@ public final class Records {
             List.of(
                 Row.of(
                     pipeline,
-                    schema(record.view()),
+                    schemaName(record.view()),
                     record.view().name(),
                     record.state().label(),
                     null,
@@ -187,7 +177,7 @@ public final class Records {
                     "SELECT max(id) FROM #" + OF_VIEW,
                     row -> row.getLong(1),
                     pipeline,
-                    schema(view),
+                    schemaName(view),
                     view.name())
                 .get(0);
     books.insert(
@@ -195,7 +185,7 @@ public final class Records {
         List.of(
             Row.of(
                 pipeline,
-                schema(view),
+                schemaName(view),
                 view.name(),
                 id,
                 refresh.group().name(),
@@ -209,14 +199,14 @@ public final class Records {
                 refresh.stageTime().toMillis(),
                 refresh.applyTime().toMillis(),
                 refresh.error())));
-    if (id > HISTORY_ENTRIES) {
+    if (id > Entries.HISTORY_LENGTH) {
       books.update(
           Ledger.REFRESH_HISTORY,
           "DELETE FROM #" + OF_VIEW + " AND id <= ?",
           pipeline,
-          schema(view),
+          schemaName(view),
           view.name(),
-          id - HISTORY_ENTRIES);
+          id - Entries.HISTORY_LENGTH);
     }
   }
 
@@ -225,35 +215,20 @@ public final class Records {
         Ledger.REFRESH_HISTORY,
         "SELECT reason, %s, %s, rows_inserted, rows_deleted, error FROM #%s ORDER BY id DESC LIMIT %d"
             .formatted(time.read("started_at"), time.read("finished_at"), OF_VIEW, most),
-        row ->
-            new PastRefresh(
-                row.getString(1),
-                Objects.requireNonNull(instant(row, 2)),
-                Objects.requireNonNull(instant(row, 3)),
-                new Written(row.getLong(4), row.getLong(5)),
-                row.getString(6)),
+        row -> Entries.pastRefresh(row, this::instant),
         pipeline,
-        schema(view),
+        schemaName(view),
         view.name());
   }
 
   public void remove(ViewName view) {
     for (Ledger ledger : List.of(Ledger.VIEWS, Ledger.REFRESH_HISTORY)) {
-      books.update(ledger, "DELETE FROM #" + OF_VIEW, pipeline, schema(view), view.name());
+      books.update(ledger, "DELETE FROM #" + OF_VIEW, pipeline, schemaName(view), view.name());
     }
   }
 
   private static List<String> words(Group group) {
     return List.of(group.name(), group.method().label(), group.timing().toString());
-  }
-
-  private static ViewName view(ResultSet row) throws SQLException {
-    String schema = row.getString(1);
-    return new ViewName(schema.isEmpty() ? null : schema, row.getString(2));
-  }
-
-  private static String schema(ViewName view) {
-    return Objects.requireNonNullElse(view.schema(), "");
   }
 
   private static @Nullable Long micros(@Nullable Instant instant) {

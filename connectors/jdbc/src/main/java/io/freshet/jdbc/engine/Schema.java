@@ -3,8 +3,10 @@ package io.freshet.jdbc.engine;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +30,13 @@ public abstract class Schema {
    * @param columns "" stands for an expression
    * @param clause as {@link #clause} gives it; null for one that cannot be added to another table
    */
-  public record Index(String name, boolean unique, List<String> columns, @Nullable String clause) {}
+  public record Index(String name, boolean unique, List<String> columns, @Nullable String clause) {
+    /** Whether its columns are just these, in any order. */
+    public boolean isOn(List<Shape.Field> fields) {
+      return Set.copyOf(columns)
+          .equals(fields.stream().map(Shape.Field::name).collect(Collectors.toSet()));
+    }
+  }
 
   /** Starts the comment of each table that Freshet keeps. */
   public static final String MARK = "Kept by Freshet as ";

@@ -21,7 +21,7 @@ record Blueprint(
     List<Integer> key,
     List<ViewTable.Index> indexes) {
   /** What follows a row in a table of deltas. Entries are found by the last. */
-  static final List<Column> STAMP =
+  private static final List<Column> STAMP =
       List.of(
           new Column("_freshet_multiplicity", Type.BIGINT, false),
           new Column("_freshet_epoch", Type.BIGINT, false),
@@ -29,6 +29,12 @@ record Blueprint(
 
   private static final Pattern BTREE = Pattern.compile("(?i)^using\\s+btree\\s*");
   private static final int STEM = 40;
+
+  /** The view's own table, and then that of its deltas if it keeps them. */
+  static List<Blueprint> allOf(ViewTable view, Database database) {
+    Blueprint rows = ofRows(view, database);
+    return view.keepDeltasMillis() > 0 ? List.of(rows, ofDeltas(view, database)) : List.of(rows);
+  }
 
   static Blueprint ofRows(ViewTable view, Database database) {
     Place place = database.place(view.name());

@@ -13,9 +13,7 @@ import io.freshet.jdbc.engine.Shape;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A table that is ours, and whose columns are as we left them. */
@@ -99,12 +97,10 @@ final class KeptTable {
         || !session.rows().updates()) {
       return false;
     }
-    Set<String> key =
-        shape.select(shape.key()).stream().map(Shape.Field::name).collect(Collectors.toSet());
+    List<Shape.Field> key = shape.select(shape.key());
     List<Schema.Index> unique =
         session.schema().indexes(shape.place()).stream().filter(Schema.Index::unique).toList();
-    return !unique.isEmpty()
-        && unique.stream().allMatch(index -> Set.copyOf(index.columns()).equals(key));
+    return !unique.isEmpty() && unique.stream().allMatch(index -> index.isOn(key));
   }
 
   /** The consumer runs no statement. */

@@ -18,8 +18,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** A table that the user has made to hold a view. */
 final class Prebuilt {
@@ -103,9 +101,8 @@ final class Prebuilt {
         schema.addColumn(place, field);
       }
     }
-    Set<String> lookup =
-        shape.select(shape.lookup()).stream().map(Shape.Field::name).collect(Collectors.toSet());
-    if (present.stream().noneMatch(index -> Set.copyOf(index.columns()).equals(lookup))) {
+    List<Shape.Field> lookup = shape.select(shape.lookup());
+    if (present.stream().noneMatch(index -> index.isOn(lookup))) {
       schema.addIndex(place, Builder.lookupIndex(schema, shape, Digest.randomTag()));
     }
     // An index that came with the table stays the user's, though the views file names it.

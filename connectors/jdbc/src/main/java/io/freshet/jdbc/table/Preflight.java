@@ -38,9 +38,8 @@ public final class Preflight {
         faults.stream().noneMatch(fault -> fault.code() == ErrorCode.PRIVILEGE_MISSING)
             && collect(books::exist);
     for (ViewTable view : views) {
-      check(Blueprint.ofRows(view, books.database()), readable);
-      if (view.keepDeltasMillis() > 0) {
-        check(Blueprint.ofDeltas(view, books.database()), readable);
+      for (Blueprint table : Blueprint.allOf(view, books.database())) {
+        check(table, readable);
       }
     }
     return faults;
@@ -70,10 +69,7 @@ public final class Preflight {
 
   /** Throws {@link ErrorCode#BAD_VIEWS_FILE} unless the view's tables can bear their names. */
   void requireNames(ViewTable view) {
-    requireNames(Blueprint.ofRows(view, books.database()));
-    if (view.keepDeltasMillis() > 0) {
-      requireNames(Blueprint.ofDeltas(view, books.database()));
-    }
+    Blueprint.allOf(view, books.database()).forEach(this::requireNames);
   }
 
   private void requireNames(Blueprint table) {

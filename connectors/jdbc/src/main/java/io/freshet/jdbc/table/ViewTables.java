@@ -114,11 +114,10 @@ public final class ViewTables {
     List<Schema.Index> indexes = schema.indexes(claim.place());
     Set<String> names = indexes.stream().map(Schema.Index::name).collect(Collectors.toSet());
     Shape shape = table.layout().shape();
-    Set<String> lookup =
-        shape.select(shape.lookup()).stream().map(Shape.Field::name).collect(Collectors.toSet());
+    List<Shape.Field> lookup = shape.select(shape.lookup());
     if (!table.isIntact(schema.describe(claim.place()).orElseThrow())
         || !claim.indexes().stream().allMatch(index -> names.contains(index.name()))
-        || indexes.stream().noneMatch(index -> Set.copyOf(index.columns()).equals(lookup))) {
+        || indexes.stream().noneMatch(index -> index.isOn(lookup))) {
       return Optional.empty();
     }
     if (!claim.equals(old)) {

@@ -10,9 +10,7 @@ import io.freshet.jdbc.engine.Shape;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Adds deltas to one table, at a cost that the deltas set. */
@@ -22,9 +20,6 @@ final class Writer {
   private interface Bulk {
     long write(List<Row> cells) throws SQLException;
   }
-
-  private record Work(
-      List<WeightedRow> deletes, List<WeightedRow> updates, List<WeightedRow> inserts) {}
 
   private final Rows rows;
   private final RowLayout layout;
@@ -47,11 +42,11 @@ final class Writer {
     }
     deltas.forEach(
         batch -> {
-          Work work = split(batch);
-          long updated = write(work.updates(), cells -> rows.update(shape, cells));
+          Edits edits = split(batch);
+          long updated = write(edits.updates(), cells -> rows.update(shape, cells));
           long inserted =
               write(
-                  work.inserts(),
+                  edits.inserts(),
                   cells -> {
                     rows.insert(shape, cells);
                     return cells.size();
@@ -61,28 +56,8 @@ final class Writer {
     return written;
   }
 
-  private Work split(List<WeightedRow> batch) {
-    Work work = new Work(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    Map<Row, WeightedRow> leaving = new LinkedHashMap<>();
-    for (WeightedRow delta : batch) {
-      if (delta.weight() < 0
-          && !(updating
-              && delta.weight() == -1
-              && leaving.putIfAbsent(delta.row().select(shape.key()), delta) == null)) {
-        work.deletes().add(delta);
-      }
-    }
-    for (WeightedRow delta : batch) {
-      if (delta.weight() == 1
-          && !leaving.isEmpty()
-          && leaving.remove(delta.row().select(shape.key())) != null) {
-        work.updates().add(delta);
-      } else if (delta.weight() > 0) {
-        work.inserts().add(delta);
-      }
-    }
-    work.deletes().addAll(leaving.values());
-    return work;
+  private Edits split(List<WeightedRow> batch) {
+    return Edits.of(batch, shape.key(), updating);
   }
 
   private void delete(List<WeightedRow> deletes) throws SQLException {

@@ -6,7 +6,6 @@ import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.TargetSnapshot;
-import io.freshet.core.target.TargetState;
 import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewRecord;
@@ -30,7 +29,7 @@ public final class JdbcTarget implements Target {
 
   private final Database database;
   private final Link link;
-  private final Expiry expiry = new Expiry();
+  private final ExpirySchedule expiry = new ExpirySchedule();
 
   /** It does not yet connect. */
   public JdbcTarget(Database database, String pipelineName) {
@@ -46,14 +45,6 @@ public final class JdbcTarget implements Target {
   @Override
   public String identity() {
     return ask(books -> books.session().identity());
-  }
-
-  @Override
-  public void check(List<ViewTable> tables) {
-    List<FreshetException> faults = diagnose(tables);
-    if (!faults.isEmpty()) {
-      throw faults.get(0);
-    }
   }
 
   @Override
@@ -78,13 +69,6 @@ public final class JdbcTarget implements Target {
   @Override
   public List<PastRefresh> history(ViewName view, int most) {
     return ask(books -> books.exist() ? new Records(books).history(view, most) : List.of());
-  }
-
-  @Override
-  public Optional<TargetState> state(long group) {
-    try (TargetSnapshot snapshot = snapshot(group)) {
-      return snapshot.state();
-    }
   }
 
   @Override
@@ -188,14 +172,6 @@ public final class JdbcTarget implements Target {
                 link,
                 group,
                 books.exist() ? new Progress(books, group).state() : Optional.empty()));
-  }
-
-  @Override
-  public void destroy() {
-    checkpoints().forEach(checkpoint -> retire(checkpoint.group()));
-    if (!views().isEmpty()) {
-      register(Map.of());
-    }
   }
 
   @Override

@@ -6,19 +6,26 @@ import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewRecord;
+import io.freshet.core.target.ViewTable;
 import io.freshet.core.target.Written;
 import io.freshet.jdbc.books.Books;
 import io.freshet.jdbc.books.Progress;
 import io.freshet.jdbc.books.Records;
 import io.freshet.jdbc.books.Staging;
+import io.freshet.jdbc.engine.Refusal;
 import io.freshet.jdbc.table.ViewTables;
+import io.freshet.jdbc.target.ExpirySchedule.Outcome;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A transaction in which the checkpoint has already moved, or one aside, which locks it later. */
 final class JdbcTransaction implements TargetTransaction {
+  private static final Logger LOG = LoggerFactory.getLogger(JdbcTransaction.class);
+
   private interface Step {
     void run(Books books, Progress progress) throws SQLException;
   }
@@ -28,7 +35,7 @@ final class JdbcTransaction implements TargetTransaction {
   }
 
   private final Link link;
-  private final Expiry expiry;
+  private final ExpirySchedule expiry;
   private final boolean mayHaveApart;
   private Checkpoint checkpoint;
   private boolean aside;
@@ -36,7 +43,11 @@ final class JdbcTransaction implements TargetTransaction {
   private boolean ended;
 
   JdbcTransaction(
-      Link link, Expiry expiry, Checkpoint checkpoint, boolean aside, boolean mayHaveApart) {
+      Link link,
+      ExpirySchedule expiry,
+      Checkpoint checkpoint,
+      boolean aside,
+      boolean mayHaveApart) {
     this.link = link;
     this.expiry = expiry;
     this.checkpoint = checkpoint;
@@ -106,10 +117,9 @@ final class JdbcTransaction implements TargetTransaction {
   public void record(List<ViewRecord> views) {
     run(
         (books, progress) -> {
-          // Expiry goes first, so that the records are locked for no longer than it takes to
-          // commit.
+          // Expiry goes first, so that the records are locked only until the commit.
           for (ViewRecord view : views) {
-            expiry.visit(books, progress, view.generation());
+            expiry.visit(view.generation(), progress::generations, table -> trim(books, table));
           }
           if (!views.isEmpty()) {
             new Records(books).record(checkpoint, views);
@@ -134,6 +144,18 @@ final class JdbcTransaction implements TargetTransaction {
     if (!ended) {
       ended = true;
       link.end();
+    }
+  }
+
+  private static Outcome trim(Books books, ViewTable view) throws SQLException {
+    try {
+      return new ViewTables(books, view).expireDeltas() ? Outcome.MORE_DUE : Outcome.DONE;
+    } catch (Refusal | SQLException fault) {
+      if (fault instanceof SQLException error && !books.database().blamesTable(error)) {
+        throw error;
+      }
+      LOG.warn("Old deltas of view {} stay for now: {}", view.name(), fault.getMessage());
+      return Outcome.REFUSED;
     }
   }
 

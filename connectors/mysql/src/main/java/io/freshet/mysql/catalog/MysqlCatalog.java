@@ -3,6 +3,7 @@ package io.freshet.mysql.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.freshet.core.catalog.Catalog;
+import io.freshet.core.catalog.Catalog.MaterializedView;
 import io.freshet.core.catalog.Column;
 import io.freshet.core.catalog.QueryRejectedException;
 import io.freshet.core.catalog.Relation;
@@ -17,6 +18,7 @@ import io.freshet.core.value.Type;
 import io.freshet.jdbc.SharedConnection;
 import io.freshet.jdbc.engine.Schema;
 import io.freshet.mysql.Connections;
+import io.freshet.mysql.Faults;
 import io.freshet.mysql.text.FromClauses;
 import io.freshet.mysql.value.Cells;
 import java.sql.ResultSet;
@@ -283,7 +285,7 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
     if (translated instanceof RetriableException) {
       return translated;
     }
-    String complaint = Connections.message(fault);
+    String complaint = Faults.message(fault);
     return new QueryRejectedException(
         complaint,
         translated.code() == ErrorCode.PRIVILEGE_MISSING
@@ -311,7 +313,7 @@ public final class MysqlCatalog implements Catalog, AutoCloseable {
             SQLWarning warning = strictly ? statement.getWarnings() : null;
             if (value == null || warning != null) {
               throw new QueryRejectedException(
-                  warning == null ? expression + " is NULL" : Connections.message(warning),
+                  warning == null ? expression + " is NULL" : Faults.message(warning),
                   "Correct the value.",
                   -1,
                   null);

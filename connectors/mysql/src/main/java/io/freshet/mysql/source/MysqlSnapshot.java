@@ -1,13 +1,14 @@
 package io.freshet.mysql.source;
 
 import io.freshet.core.catalog.Column;
-import io.freshet.core.catalog.QueryRejectedException;
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Snapshot;
+import io.freshet.core.value.Dialect;
 import io.freshet.core.value.Type;
+import io.freshet.jdbc.ResultColumns;
 import io.freshet.jdbc.SharedConnection;
 import io.freshet.mysql.Connections;
 import io.freshet.mysql.binlog.Place;
@@ -25,7 +26,6 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** A connection's consistent snapshot. */
 class MysqlSnapshot implements Snapshot {
@@ -73,7 +73,8 @@ class MysqlSnapshot implements Snapshot {
 
   @Override
   public final void query(String sql, List<Column> columns, Duration timeout, Consumer<Row> rows) {
-    requireColumns(sql, columns);
+    // Describing it also proves that the text is one query.
+    ResultColumns.requireUnchanged(columns, server.catalog().describe(sql), Dialect.MYSQL);
     boolean ambiguous =
         columns.stream().anyMatch(MysqlSnapshot::isBits)
             || (columns.stream().anyMatch(MysqlSnapshot::isInstant)
@@ -110,7 +111,7 @@ class MysqlSnapshot implements Snapshot {
   @Override
   public final void close() {
     closed = true;
-    Connections.discard(connection);
+    SharedConnection.discard(connection);
   }
 
   final boolean isClosed() {
@@ -177,18 +178,6 @@ class MysqlSnapshot implements Snapshot {
     return tables.stream().filter(migrations::replace).findFirst();
   }
 
-  /** This also proves that the text is one query. */
-  private void requireColumns(String sql, List<Column> columns) {
-    String now = heading(server.catalog().describe(sql));
-    if (!now.equals(heading(columns))) {
-      throw new QueryRejectedException(
-          "the query now returns (%s), and not (%s)".formatted(now, heading(columns)),
-          "Apply the views file again.",
-          -1,
-          null);
-    }
-  }
-
   private void settle(String zone, long timeoutMillis) throws SQLException {
     SharedConnection.execute(
         connection,
@@ -235,11 +224,5 @@ class MysqlSnapshot implements Snapshot {
 
   private static boolean isInstant(Column column) {
     return column.type().kind() == Type.Kind.TIMESTAMPTZ;
-  }
-
-  private static String heading(List<Column> columns) {
-    return columns.stream()
-        .map(column -> Connections.quoteIdentifier(column.name()) + " " + column.type().sql())
-        .collect(Collectors.joining(", "));
   }
 }

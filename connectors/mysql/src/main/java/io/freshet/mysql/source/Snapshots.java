@@ -5,7 +5,6 @@ import io.freshet.core.error.FreshetException;
 import io.freshet.core.source.Cut;
 import io.freshet.core.source.Snapshot;
 import io.freshet.jdbc.SharedConnection;
-import io.freshet.mysql.Connections;
 import io.freshet.mysql.binlog.Dump;
 import io.freshet.mysql.binlog.Place;
 import io.freshet.mysql.catalog.MysqlCatalog;
@@ -141,7 +140,7 @@ final class Snapshots {
       throw server.connections().translate("take a snapshot", e);
     } finally {
       if (!taken) {
-        Connections.discard(connection);
+        SharedConnection.discard(connection);
       }
     }
   }

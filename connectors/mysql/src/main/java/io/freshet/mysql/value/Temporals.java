@@ -1,5 +1,6 @@
 package io.freshet.mysql.value;
 
+import io.freshet.core.text.DateTimes;
 import io.freshet.core.value.Type;
 import java.time.LocalDate;
 import java.time.YearMonth;
@@ -9,9 +10,6 @@ import java.util.Locale;
  * Makes values of dates and times. One that no calendar has is a string, as the server prints it.
  */
 public final class Temporals {
-  private static final long SECOND = 1_000_000;
-  private static final long DAY = 86_400 * SECOND;
-  private static final long ORIGIN_DAY = LocalDate.of(2000, 1, 1).toEpochDay();
 
   private Temporals() {}
 
@@ -20,28 +18,30 @@ public final class Temporals {
     if (year == 0 || month == 0 || day == 0 || day > YearMonth.of(year, month).lengthOfMonth()) {
       return String.format(Locale.ROOT, "%04d-%02d-%02d", year, month, day);
     }
-    return LocalDate.of(year, month, day).toEpochDay() - ORIGIN_DAY;
+    return LocalDate.of(year, month, day).toEpochDay() - DateTimes.UNIX_DAYS;
   }
 
   public static Object dateTime(int year, int month, int day, long time, Type type) {
     Object date = date(year, month, day);
     return date instanceof Long days
-        ? (Object) (days * DAY + time)
+        ? (Object) (days * DateTimes.DAY + time)
         : date + " " + clock(time, type.modifiers().isEmpty() ? 0 : type.modifiers().get(0));
   }
 
   /** A TIMESTAMP, from microseconds since 1970. */
   public static Object instant(long micros, Type type) {
-    return micros == 0 ? dateTime(0, 0, 0, 0, type) : (Object) (micros - ORIGIN_DAY * DAY);
+    return micros == 0
+        ? dateTime(0, 0, 0, 0, type)
+        : (Object) (micros - DateTimes.UNIX_DAYS * DateTimes.DAY);
   }
 
   public static long time(long hours, long minutes, long seconds, long micros) {
-    return (hours * 3600 + minutes * 60 + seconds) * SECOND + micros;
+    return (hours * 3600 + minutes * 60 + seconds) * DateTimes.SECOND + micros;
   }
 
   /** A time that is not negative, with so many digits of a second. */
   public static String clock(long time, int digits) {
-    long seconds = time / SECOND;
+    long seconds = time / DateTimes.SECOND;
     String text =
         String.format(
             Locale.ROOT,
@@ -49,7 +49,7 @@ public final class Temporals {
             seconds / 3600,
             seconds / 60 % 60,
             seconds % 60,
-            time % SECOND);
+            time % DateTimes.SECOND);
     return text.substring(0, text.length() - (digits == 0 ? 7 : 6 - digits));
   }
 }

@@ -6,6 +6,8 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
 import io.freshet.core.source.Snapshot;
+import io.freshet.core.value.Dialect;
+import io.freshet.jdbc.ResultColumns;
 import io.freshet.jdbc.SharedConnection.Work;
 import io.freshet.postgres.Connections;
 import io.freshet.postgres.Session;
@@ -22,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -216,31 +217,17 @@ class PostgresSnapshot implements Snapshot {
 
   /** This also proves that the text is one query, and locks what its columns depend on. */
   private void requireColumns(String sql, List<Column> columns) throws SQLException {
-    String now;
     try {
-      now = heading(Descriptions.describe(connection, sql));
+      ResultColumns.requireUnchanged(
+          columns, Descriptions.describe(connection, sql), Dialect.POSTGRESQL);
     } catch (QueryRejectedException e) {
       throw new Refused(e);
-    }
-    if (!now.equals(heading(columns))) {
-      throw new Refused(
-          new QueryRejectedException(
-              "the query now returns (%s), and not (%s)".formatted(now, heading(columns)),
-              "Apply the views file again.",
-              -1,
-              null));
     }
   }
 
   private void limit(Duration time) throws SQLException {
     long millis = Math.max(1, Math.min(TimeUnit.MILLISECONDS.convert(time), Integer.MAX_VALUE));
     Session.execute(connection, "SET LOCAL statement_timeout = " + millis);
-  }
-
-  private static String heading(List<Column> columns) {
-    return columns.stream()
-        .map(column -> Connections.quoteIdentifier(column.name()) + " " + column.type().sql())
-        .collect(Collectors.joining(", "));
   }
 
   /** Ends a query whose client is gone, on the platforms where the server can tell. */

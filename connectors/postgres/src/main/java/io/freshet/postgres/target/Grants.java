@@ -2,52 +2,42 @@ package io.freshet.postgres.target;
 
 import static io.freshet.postgres.Connections.quoteIdentifier;
 
+import io.freshet.core.target.ViewTable;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** The privileges that others hold on a table and on its columns. */
-record Grants(List<Grants.Grant> grants) {
-  /** One privilege. The grantee is quoted; the column is null for the whole table. */
-  record Grant(String privilege, @Nullable String column, String grantee, boolean grantable) {}
+/** What an administrator runs so that a role without privileges can keep some views. */
+final class Grants {
+  private Grants() {}
 
-  static Grants on(TargetSession session, String table) throws SQLException {
-    return new Grants(
-        session.query(
-            """
-            SELECT privilege_type, attname,
-              CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, is_grantable
-            FROM pg_class c,
-              LATERAL (SELECT NULL::name, c.relacl
-                UNION ALL
-                SELECT attname, attacl FROM pg_attribute
-                WHERE attrelid = c.oid AND NOT attisdropped) AS lists (attname, acl),
-              aclexplode(acl)
-            WHERE c.oid = to_regclass(?) AND grantee <> c.relowner
-            """,
-            row ->
-                new Grant(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4)),
-            table));
-  }
-
-  /** Gives a new table just these, whatever the default privileges gave it. */
-  void restore(TargetSession session, String table, Set<String> columns) throws SQLException {
-    for (Grant given : on(session, table).grants()) {
-      session.execute("REVOKE ALL ON " + table + " FROM " + given.grantee());
-    }
-    for (Grant grant : grants) {
-      String column = grant.column();
-      if (column == null || columns.contains(column)) {
-        session.execute(
-            "GRANT %s%s ON %s TO %s%s"
-                .formatted(
-                    grant.privilege(),
-                    column == null ? "" : " (" + quoteIdentifier(column) + ")",
-                    table,
-                    grant.grantee(),
-                    grant.grantable() ? " WITH GRANT OPTION" : ""));
+  static List<String> statements(TargetSession session, List<ViewTable> views) throws SQLException {
+    String role = session.strings("SELECT quote_ident(current_user)").get(0);
+    // A schema that the role may not use yet is not on its search path.
+    String usual = session.strings("SELECT coalesce(current_schema(), 'public')").get(0);
+    Set<String> schemas = new LinkedHashSet<>(List.of(Bookkeeping.SCHEMA));
+    List<String> adoptions = new ArrayList<>();
+    for (ViewTable view : views) {
+      String schema = Objects.requireNonNullElse(view.name().schema(), usual);
+      schemas.add(schema);
+      if (view.prebuilt()) {
+        adoptions.add(
+            "ALTER TABLE %s OWNER TO %s;"
+                .formatted(quoteIdentifier(schema, view.name().name()), role));
       }
     }
+    List<String> statements = new ArrayList<>();
+    for (String schema : schemas) {
+      statements.add("CREATE SCHEMA IF NOT EXISTS " + quoteIdentifier(schema) + ";");
+      statements.add(
+          "GRANT USAGE, CREATE ON SCHEMA %s TO %s;".formatted(quoteIdentifier(schema), role));
+    }
+    statements.add(
+        "GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA _freshet TO " + role + ";");
+    statements.addAll(adoptions);
+    return statements;
   }
 }

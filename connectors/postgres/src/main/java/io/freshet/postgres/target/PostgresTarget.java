@@ -1,7 +1,8 @@
 package io.freshet.postgres.target;
 
+import static io.freshet.jdbc.books.Progress.fenced;
+
 import io.freshet.core.connector.DatabaseUrl;
-import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.refresh.Group;
@@ -9,7 +10,6 @@ import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Target;
 import io.freshet.core.target.TargetSnapshot;
-import io.freshet.core.target.TargetState;
 import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewRecord;
@@ -19,7 +19,6 @@ import io.freshet.postgres.Connections;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A PostgreSQL database that holds views' tables. It may be the source itself. */
@@ -56,14 +55,6 @@ public final class PostgresTarget implements Target {
   }
 
   @Override
-  public void check(List<ViewTable> tables) {
-    List<FreshetException> faults = ask(open -> new Preflight(open, pipeline).faults(tables));
-    if (!faults.isEmpty()) {
-      throw faults.get(0);
-    }
-  }
-
-  @Override
   public List<FreshetException> diagnose(List<ViewTable> tables) {
     try {
       return ask(open -> new Preflight(open, pipeline).faults(tables));
@@ -91,13 +82,6 @@ public final class PostgresTarget implements Target {
             new Bookkeeping(open).exists()
                 ? new ViewRecords(open, pipeline).history(view, most)
                 : List.of());
-  }
-
-  @Override
-  public Optional<TargetState> state(long group) {
-    try (TargetSnapshot snapshot = snapshot(group)) {
-      return snapshot.state();
-    }
   }
 
   @Override
@@ -186,7 +170,7 @@ public final class PostgresTarget implements Target {
 
   @Override
   public List<String> grants(List<ViewTable> tables) {
-    return ask(open -> Privileges.statements(open, tables));
+    return ask(open -> Grants.statements(open, tables));
   }
 
   @Override
@@ -196,13 +180,6 @@ public final class PostgresTarget implements Target {
     } catch (SQLException e) {
       throw failure(e);
     }
-  }
-
-  static FreshetException fenced(String pipeline) {
-    return new FreshetException(
-        ErrorCode.FENCED,
-        "another writer has moved the target's checkpoint of the pipeline " + pipeline,
-        "Run one instance for each name, or give this one another --name.");
   }
 
   @Override
@@ -215,14 +192,6 @@ public final class PostgresTarget implements Target {
     } catch (RuntimeException e) {
       rollback();
       throw e;
-    }
-  }
-
-  @Override
-  public void destroy() {
-    checkpoints().forEach(checkpoint -> retire(checkpoint.group()));
-    if (!views().isEmpty()) {
-      register(Map.of());
     }
   }
 

@@ -1,5 +1,7 @@
 package io.freshet.postgres.target;
 
+import static io.freshet.jdbc.books.Progress.fenced;
+
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.row.WeightedRow;
@@ -7,7 +9,9 @@ import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.TargetTransaction;
 import io.freshet.core.target.ViewRecord;
+import io.freshet.core.target.ViewTable;
 import io.freshet.core.target.Written;
+import io.freshet.jdbc.target.ExpirySchedule.Outcome;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Comparator;
@@ -18,9 +22,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A transaction in which the checkpoint has already moved, or one aside, which locks it later. */
 final class PostgresTransaction implements TargetTransaction {
+  private static final Logger LOG = LoggerFactory.getLogger(PostgresTransaction.class);
+
   private final TargetSession session;
   private final String pipeline;
   private final Ownership ownership;
@@ -82,7 +90,7 @@ final class PostgresTransaction implements TargetTransaction {
   public void join(Checkpoint current) {
     if (!call(() -> progress.move(current, current))) {
       usable = false;
-      throw PostgresTarget.fenced(pipeline);
+      throw fenced(pipeline);
     }
     checkpoint = current;
     aside = false;
@@ -124,7 +132,7 @@ final class PostgresTransaction implements TargetTransaction {
   public void record(List<ViewRecord> views) {
     // Expiry goes first, so that the records are locked for no longer than it takes to commit.
     for (ViewRecord view : views) {
-      run(() -> memory.expiry().visit(session, ownership, progress, view.generation()));
+      run(() -> memory.expiry().visit(view.generation(), progress::generations, this::trim));
     }
     if (!views.isEmpty()) {
       run(() -> records.record(checkpoint, views));
@@ -178,6 +186,17 @@ final class PostgresTransaction implements TargetTransaction {
                     Integer.toUnsignedLong(
                         words.indexOf('"' + generation.table().name().name() + '"'))))
         .orElseThrow();
+  }
+
+  private Outcome trim(ViewTable view) throws SQLException {
+    DeltaTable deltas =
+        new DeltaTable(session, ownership, ownership.place(view.name()), new RowLayout(view));
+    try {
+      return session.contained(deltas::expire) ? Outcome.MORE_DUE : Outcome.DONE;
+    } catch (Refusal refusal) {
+      LOG.warn("Old deltas stay for now: view {} {}", view.name(), refusal.getMessage());
+      return Outcome.REFUSED;
+    }
   }
 
   private DeltaTable.Stamp stamp(Instant committedAt) {

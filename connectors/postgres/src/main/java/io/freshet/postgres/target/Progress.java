@@ -4,7 +4,7 @@ import io.freshet.core.json.Json;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.Generation;
 import io.freshet.core.target.TargetState;
-import io.freshet.core.target.ViewTable;
+import io.freshet.jdbc.books.Entries;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -28,9 +28,7 @@ final class Progress {
         SELECT pipeline_id, group_id, log_offset, epoch, source_position
         FROM _freshet.checkpoint WHERE pipeline = ? ORDER BY group_id
         """,
-        row ->
-            new Checkpoint(
-                row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5)),
+        Entries::checkpoint,
         pipeline);
   }
 
@@ -153,9 +151,7 @@ final class Progress {
         SELECT id, definition, reason FROM _freshet.generations
         WHERE pipeline = ? AND group_id = ? ORDER BY id
         """,
-        row ->
-            new Generation(
-                row.getLong(1), Json.read(row.getString(2), ViewTable.class), row.getString(3)),
+        Entries::generation,
         pipeline,
         group);
   }

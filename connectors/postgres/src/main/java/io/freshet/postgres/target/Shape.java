@@ -65,10 +65,11 @@ final class Shape {
           "Keep the columns in their order and add new ones at the end, or drop the table and"
               + " set up its policies again once the view is live.");
     }
-    Grants grants = Grants.on(session, table);
+    TablePrivileges privileges = TablePrivileges.on(session, table);
     session.execute("DROP TABLE " + table);
     create();
-    grants.restore(session, table, Set.copyOf(wanted.stream().map(TargetColumn::name).toList()));
+    privileges.restore(
+        session, table, Set.copyOf(wanted.stream().map(TargetColumn::name).toList()));
   }
 
   private void alter(List<TargetColumn> present) throws SQLException {

@@ -3,14 +3,13 @@ package io.freshet.postgres.target;
 import static io.freshet.postgres.Connections.quoteIdentifier;
 
 import io.freshet.core.catalog.TableName;
-import io.freshet.core.row.Row;
 import io.freshet.core.row.WeightedRow;
 import io.freshet.core.target.Written;
+import io.freshet.jdbc.table.Edits;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,35 +67,19 @@ final class TableWriter {
 
   /** Deletes go first, so that no unique index sees a key twice. */
   Written apply(List<WeightedRow> deltas, DeltaTable.Stamp stamp) throws SQLException {
-    List<WeightedRow> deletes = new ArrayList<>();
-    List<WeightedRow> updates = new ArrayList<>();
-    List<WeightedRow> inserts = new ArrayList<>();
-    Map<Row, WeightedRow> leaving = new LinkedHashMap<>();
-    for (WeightedRow delta : deltas) {
-      boolean pairable = updating && delta.weight() == -1;
-      if (delta.weight() < 0 && !(pairable && leaving.putIfAbsent(key(delta), delta) == null)) {
-        deletes.add(delta);
-      }
-    }
-    for (WeightedRow delta : deltas) {
-      if (delta.weight() == 1 && !leaving.isEmpty() && leaving.remove(key(delta)) != null) {
-        updates.add(delta);
-      } else if (delta.weight() > 0) {
-        inserts.add(delta);
-      }
-    }
-    deletes.addAll(leaving.values());
+    Edits edits = Edits.of(deltas, layout.view().key(), updating);
 
     Trip trip = new Trip();
-    trip.add(delete, layout.lookup(), deletes, List.of(), TableWriter::count);
-    trip.add(update, layout.cells(), updates, List.of(), TableWriter::count);
-    trip.add(insert, layout.cells(), inserts, List.of(), TableWriter::count);
+    trip.add(delete, layout.lookup(), edits.deletes(), List.of(), TableWriter::count);
+    trip.add(update, layout.cells(), edits.updates(), List.of(), TableWriter::count);
+    trip.add(insert, layout.cells(), edits.inserts(), List.of(), TableWriter::count);
     if (deltaTable.isPresent()) {
       String keep = deltaTable.get().insert(Statements.parameters(layout.viewCells()), columns);
       trip.add(keep, layout.viewCells(), deltas, stamp.parameters(), List::size);
     }
     trip.send();
-    return new Written(count(inserts) + updates.size(), count(deletes) + updates.size());
+    int updated = edits.updates().size();
+    return new Written(count(edits.inserts()) + updated, count(edits.deletes()) + updated);
   }
 
   Written applyStaged(Staging staging, long generation, DeltaTable.Stamp stamp)
@@ -140,10 +123,6 @@ final class TableWriter {
 
   private static long count(List<WeightedRow> rows) {
     return rows.stream().mapToLong(row -> Math.abs(row.weight())).sum();
-  }
-
-  private Row key(WeightedRow delta) {
-    return delta.row().select(layout.view().key());
   }
 
   private void guard() throws SQLException {

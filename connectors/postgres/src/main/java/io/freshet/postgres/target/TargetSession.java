@@ -247,11 +247,7 @@ final class TargetSession implements AutoCloseable {
   }
 
   void cancel() {
-    try {
-      connection.unwrap(PGConnection.class).cancelQuery();
-    } catch (SQLException e) {
-      LOG.debug("A statement could not be cancelled", e);
-    }
+    Connections.cancel(connection);
   }
 
   @Override

@@ -1,13 +1,14 @@
 package io.freshet.postgres.target;
 
+import static io.freshet.jdbc.books.Entries.schemaName;
+
 import io.freshet.core.refresh.Group;
 import io.freshet.core.refresh.PastRefresh;
 import io.freshet.core.refresh.RefreshRecord;
 import io.freshet.core.target.Checkpoint;
 import io.freshet.core.target.ViewName;
 import io.freshet.core.target.ViewRecord;
-import io.freshet.core.target.ViewState;
-import io.freshet.core.target.Written;
+import io.freshet.jdbc.books.Entries;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -15,16 +16,14 @@ import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One pipeline's rows of {@code _freshet.views} and {@code _freshet.refresh_history}. */
 final class ViewRecords {
-  private static final int HISTORY_ENTRIES = 100;
+
   private static final String OF_VIEW = "pipeline = ? AND schema_name = ? AND name = ?";
 
   private final TargetSession session;
@@ -38,19 +37,11 @@ final class ViewRecords {
   List<ViewRecord> all() throws SQLException {
     return session.query(
         """
-        SELECT nullif(schema_name, ''), name, state, generation, epoch, committed_at, refreshed_at,
+        SELECT schema_name, name, state, generation, epoch, committed_at, refreshed_at,
           error
         FROM _freshet.views WHERE pipeline = ? ORDER BY schema_name, name
         """,
-        row ->
-            new ViewRecord(
-                new ViewName(row.getString(1), row.getString(2)),
-                ViewState.valueOf(row.getString(3).toUpperCase(Locale.ROOT)),
-                row.getLong(4),
-                row.getLong(5),
-                instant(row, 6),
-                instant(row, 7),
-                row.getString(8)),
+        row -> Entries.viewRecord(row, ViewRecords::instant),
         pipeline);
   }
 
@@ -68,7 +59,7 @@ final class ViewRecords {
             "UPDATE _freshet.views SET state = 'orphaned', error = NULL WHERE state <> 'orphaned' AND "
                 + OF_VIEW,
             pipeline,
-            schema(view),
+            schemaName(view),
             view.name());
         session.commit();
       }
@@ -83,7 +74,7 @@ final class ViewRecords {
             VALUES (?, ?, ?, 'loading', 0, 0) ON CONFLICT DO NOTHING
             """,
             pipeline,
-            schema(view),
+            schemaName(view),
             view.name());
       }
       session.update(
@@ -100,7 +91,7 @@ final class ViewRecords {
           group.method().label(),
           group.timing().toString(),
           pipeline,
-          schema(view),
+          schemaName(view),
           view.name());
       session.commit();
     }
@@ -142,7 +133,7 @@ final class ViewRecords {
         pipeline,
         writer.pipelineId(),
         writer.group(),
-        texts(views, view -> schema(view.view())),
+        texts(views, view -> schemaName(view.view())),
         texts(views, view -> view.view().name()),
         texts(views, view -> view.state().label()),
         texts(views, ViewRecord::generation),
@@ -160,7 +151,7 @@ final class ViewRecords {
         VALUES (?, ?, ?, DEFAULT, ?, ?, ?, ?::timestamptz, ?::timestamptz, ?, ?, ?, ?, ?, ?)
         """,
         pipeline,
-        schema(view),
+        schemaName(view),
         view.name(),
         session.storable(refresh.group().name()),
         refresh.group().method().label(),
@@ -178,12 +169,12 @@ final class ViewRecords {
         DELETE FROM _freshet.refresh_history WHERE %1$s AND id <= (
           SELECT id FROM _freshet.refresh_history WHERE %1$s ORDER BY id DESC OFFSET %2$d LIMIT 1)
         """
-            .formatted(OF_VIEW, HISTORY_ENTRIES),
+            .formatted(OF_VIEW, Entries.HISTORY_LENGTH),
         pipeline,
-        schema(view),
+        schemaName(view),
         view.name(),
         pipeline,
-        schema(view),
+        schemaName(view),
         view.name());
   }
 
@@ -194,15 +185,9 @@ final class ViewRecords {
         FROM _freshet.refresh_history WHERE %s ORDER BY id DESC LIMIT %d
         """
             .formatted(OF_VIEW, most),
-        row ->
-            new PastRefresh(
-                row.getString(1),
-                Objects.requireNonNull(instant(row, 2)),
-                Objects.requireNonNull(instant(row, 3)),
-                new Written(row.getLong(4), row.getLong(5)),
-                row.getString(6)),
+        row -> Entries.pastRefresh(row, ViewRecords::instant),
         pipeline,
-        schema(view),
+        schemaName(view),
         view.name());
   }
 
@@ -211,7 +196,7 @@ final class ViewRecords {
       session.update(
           "DELETE FROM _freshet." + table + " WHERE " + OF_VIEW,
           pipeline,
-          schema(view),
+          schemaName(view),
           view.name());
     }
   }
@@ -219,10 +204,6 @@ final class ViewRecords {
   /** The text of a {@code timestamptz}. */
   static String timestamp(Instant instant) {
     return instant.truncatedTo(ChronoUnit.MICROS).toString();
-  }
-
-  private static String schema(ViewName view) {
-    return Objects.requireNonNullElse(view.schema(), "");
   }
 
   private static @Nullable String[] texts(

@@ -24,7 +24,12 @@ public interface Target extends AutoCloseable {
    * Checks that we may create these tables and our own, that no table of such a name belongs to
    * someone else, and that each prebuilt one is there and fits. Changes nothing.
    */
-  void check(List<ViewTable> tables);
+  default void check(List<ViewTable> tables) {
+    List<FreshetException> faults = diagnose(tables);
+    if (!faults.isEmpty()) {
+      throw faults.get(0);
+    }
+  }
 
   /** Every fault that {@link #check} could find, and not just the first. */
   List<FreshetException> diagnose(List<ViewTable> tables);
@@ -39,7 +44,11 @@ public interface Target extends AutoCloseable {
   List<PastRefresh> history(ViewName view, int most);
 
   /** What the target remembers of a group; empty if that has no checkpoint. Changes nothing. */
-  Optional<TargetState> state(long group);
+  default Optional<TargetState> state(long group) {
+    try (TargetSnapshot snapshot = snapshot(group)) {
+      return snapshot.state();
+    }
+  }
 
   /**
    * Records that just these views are kept, and how. One without a record, or with an orphaned one,
@@ -106,7 +115,12 @@ public interface Target extends AutoCloseable {
    * Retires every group and orphans every view, so that a later pipeline of this name may take the
    * tables over. Where there never was such a pipeline, it changes nothing.
    */
-  void destroy();
+  default void destroy() {
+    checkpoints().forEach(checkpoint -> retire(checkpoint.group()));
+    if (!views().isEmpty()) {
+      register(Map.of());
+    }
+  }
 
   /** From any thread: makes the statement that is running, if one is, fail as a retriable fault. */
   void cancel();
