@@ -190,6 +190,9 @@ final class Switches {
     if (!waste.isEmpty()) {
       sql.patiently(() -> sql.update("DROP TABLE IF EXISTS " + String.join(", ", waste)));
     }
-    sql.update("DELETE FROM " + JOURNAL + " WHERE pipeline = ?", pipeline);
+    // Another group's renaming may have failed since this transaction began, and must stay noted.
+    sql.batch(
+        "DELETE FROM " + JOURNAL + " WHERE pipeline = ? AND name = ?",
+        entries.stream().map(entry -> Row.of(pipeline, entry.name())).toList());
   }
 }

@@ -155,6 +155,28 @@ abstract class TargetCases extends TargetContract {
   }
 
   @Test
+  void leavesAnotherGroupsUnfinishedRenamingInTheJournal() throws SQLException {
+    publish(named("v"), row(1, 1L, "old"));
+    Generation reshaped = view("v", List.of(0), ID);
+    Target other = open(url(), "shop");
+    Checkpoint start = Checkpoint.startingAt("one", 1, 0);
+    other.reset(start);
+    try (TargetTransaction later = other.begin(start, after(start))) {
+      fill(later, named("w"), row(1, 8L, "b"));
+      try (Connection reader = connect();
+          TargetTransaction failing = begin()) {
+        fill(failing, reshaped, row(1, 7L));
+        MysqlDatabase.execute(reader, "BEGIN; SELECT * FROM v");
+        assertRetriable(failing::commit);
+      }
+      later.commit();
+    }
+    assertThat(read(reshaped)).containsExactly(row(1, 7L));
+    assertThat(lines("SELECT * FROM v, w")).containsExactly("7|8|b");
+    assertThat(leftovers()).isEmpty();
+  }
+
+  @Test
   void retriesACutOrSilentLinkAndDropsWhatWasBuilt() {
     Generation view = named("v");
     Checkpoint at = checkpoint();
