@@ -36,7 +36,7 @@ record AggregateFreedom(Plan input, Shape shape, List<Integer> keys) {
     given.add(column);
     Freedom own = shape.column(column);
     return own.likeness() instanceof Likeness.Same
-            && !Dependencies.fixedBy(input, given).contains(column)
+            && !FixedColumns.of(input, given).contains(column)
         ? own.with(Likeness.EQUAL)
         : own;
   }
@@ -62,10 +62,10 @@ record AggregateFreedom(Plan input, Shape shape, List<Integer> keys) {
   private static Freedom ofSum(AggregateCall call, Freedom term) {
     Type type = call.type();
     Freedom sum = term;
-    if (Spelling.isFloat(type)) {
+    if (ValueSpelling.isFloat(type)) {
       sum = term.or(Freedom.of(type.kind() == Type.Kind.REAL ? Near.REAL : Near.DOUBLE));
     } else if (term.likeness() instanceof Likeness.Equal && call.kind() != Kind.SUM) {
-      sum = Spelling.isDecimal(type) ? term.with(Near.DOUBLE) : term.opened(Cause.SPELLING);
+      sum = ValueSpelling.isDecimal(type) ? term.with(Near.DOUBLE) : term.opened(Cause.SPELLING);
     }
     // Each term can be a step off, and there is no telling how many there are.
     return sum.likeness() instanceof Near near && near.step() > 0 ? sum.opened(Cause.FLOATS) : sum;
@@ -99,7 +99,7 @@ record AggregateFreedom(Plan input, Shape shape, List<Integer> keys) {
     boolean keepsEquality =
         call.kind() == Kind.ARRAY_AGG
             || (call.kind() == Kind.JSONB_AGG
-                && Spelling.isDecimal(input.types().get(call.arguments().get(0))));
+                && ValueSpelling.isDecimal(input.types().get(call.arguments().get(0))));
     return ordered && keepsEquality && element.isSettled() ? element : list.opened(element.cause());
   }
 
@@ -118,7 +118,7 @@ record AggregateFreedom(Plan input, Shape shape, List<Integer> keys) {
       // The members are sorted, so the order only decides which value of a repeated key is kept.
       given.add(call.arguments().get(0));
     }
-    Set<Integer> fixed = Dependencies.fixedBy(input, given);
+    Set<Integer> fixed = FixedColumns.of(input, given);
     return fixed.containsAll(call.arguments());
   }
 

@@ -75,7 +75,7 @@ final class ExpressionFreedom {
     List<Freedom> arguments = call.arguments().stream().map(each -> of(each, input)).toList();
     Freedom all = Freedom.anyOf(arguments);
     Type first = call.arguments().get(0).type();
-    if (all.likeness() instanceof Likeness.Same && Spelling.isFloat(call.type())) {
+    if (all.likeness() instanceof Likeness.Same && ValueSpelling.isFloat(call.type())) {
       // The server drops the sign of a zero if its plan stores the value.
       return all.with(Likeness.EQUAL);
     } else if (all.likeness() instanceof Likeness.Same
@@ -139,11 +139,11 @@ final class ExpressionFreedom {
       return null;
     }
     if (isRounding(call) || LINEAR.contains(name)) {
-      return Spelling.varies(call.type()) ? Likeness.EQUAL : Likeness.SAME;
+      return ValueSpelling.varies(call.type()) ? Likeness.EQUAL : Likeness.SAME;
     }
     if (SMOOTH.contains(name)) {
       // The scale of a numeric quotient follows its operands', and with it the last digits.
-      return Spelling.isFloat(call.type()) ? Likeness.EQUAL : Near.DOUBLE;
+      return ValueSpelling.isFloat(call.type()) ? Likeness.EQUAL : Near.DOUBLE;
     }
     return null;
   }
@@ -158,7 +158,7 @@ final class ExpressionFreedom {
       if (type.kind() == Type.Kind.NUMERIC && !type.modifiers().isEmpty()) {
         return held.roundedTo(step(type.modifiers().size() > 1 ? type.modifiers().get(1) : 0));
       }
-      return Spelling.varies(type) ? held : held.roundedTo(1);
+      return ValueSpelling.varies(type) ? held : held.roundedTo(1);
     }
     if (!ROUNDING.contains(call.name())) {
       return LINEAR.contains(call.name()) || SMOOTH.contains(call.name()) ? held : null;
@@ -222,7 +222,7 @@ final class ExpressionFreedom {
   }
 
   private static boolean isNumber(Type type) {
-    return Spelling.isDecimal(type) || Spelling.isFloat(type);
+    return ValueSpelling.isDecimal(type) || ValueSpelling.isFloat(type);
   }
 
   private static boolean isJson(Type type) {

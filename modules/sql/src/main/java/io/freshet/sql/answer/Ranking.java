@@ -34,7 +34,7 @@ final class Ranking {
     List<Integer> sorted = order.stream().map(SortKey::column).toList();
     settled = new ArrayList<>(partition);
     sorted.stream().takeWhile(column -> shape.column(column).isSettled()).forEach(settled::add);
-    fixed = Dependencies.fixedBy(input, settled);
+    fixed = FixedColumns.of(input, settled);
     disorder = fixed.containsAll(sorted) ? null : shape.unsettled(sorted);
   }
 

@@ -17,20 +17,22 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
 
-/** Binds the expressions of one clause. It adds no step: see {@link Deferred} and {@link Terms}. */
+/**
+ * Binds the expressions of one clause. It adds no step: see {@link LaterSteps} and {@link Terms}.
+ */
 final class ExpressionBinder {
   final QueryBinder binder;
   final Scope scope;
   private final Operations operations;
-  private final @Nullable Deferred deferred;
+  private final @Nullable LaterSteps laterSteps;
   private final Comparer comparer;
 
-  /** Without {@code deferred}, aggregates and the like have no place in the clause. */
-  ExpressionBinder(QueryBinder binder, Scope scope, @Nullable Deferred deferred) {
+  /** Without {@code laterSteps}, aggregates and the like have no place in the clause. */
+  ExpressionBinder(QueryBinder binder, Scope scope, @Nullable LaterSteps laterSteps) {
     this.binder = binder;
     this.scope = scope;
     this.operations = binder.operations;
-    this.deferred = deferred;
+    this.laterSteps = laterSteps;
     this.comparer = new Comparer(operations);
   }
 
@@ -87,7 +89,7 @@ final class ExpressionBinder {
     }
     Form form = Form.of(node);
     if (form == null || form == Form.FUNCTION) {
-      return operations.function(this, deferred, node);
+      return operations.function(this, laterSteps, node);
     }
     String label = Form.label(node);
     List<SqlNode> operands = Form.operands(node);
@@ -165,7 +167,7 @@ final class ExpressionBinder {
 
   private Expression subquery(SqlNode node) {
     List<Map.Entry<SqlNode, Expression>> seen =
-        deferred == null ? new ArrayList<>() : deferred.subqueries;
+        laterSteps == null ? new ArrayList<>() : laterSteps.subqueries;
     for (Map.Entry<SqlNode, Expression> earlier : seen) {
       if (Nodes.same(earlier.getKey(), node)) {
         return earlier.getValue();

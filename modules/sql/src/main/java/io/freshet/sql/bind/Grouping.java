@@ -32,14 +32,14 @@ import org.jspecify.annotations.Nullable;
 final class Grouping {
   private final QueryBinder binder;
   private final Rows rows;
-  private final Deferred deferred;
+  private final LaterSteps laterSteps;
   private final Map<Expression, Field> keys = new LinkedHashMap<>();
   private List<Set<Field>> sets = List.of(Set.of());
 
-  Grouping(QueryBinder binder, Rows rows, Deferred deferred) {
+  Grouping(QueryBinder binder, Rows rows, LaterSteps laterSteps) {
     this.binder = binder;
     this.rows = rows;
-    this.deferred = deferred;
+    this.laterSteps = laterSteps;
   }
 
   /** Computes the keys, and writes out the grouping sets. */
@@ -66,7 +66,7 @@ final class Grouping {
   /** Whether something else is bound to the same expression, and would turn NULL with the key. */
   private boolean hasTwin(Expression key) {
     return !Terms.readsColumns(key)
-        || deferred.input.names().ranges().stream()
+        || laterSteps.input.names().ranges().stream()
                 .flatMap(range -> range.columns().stream())
                 .filter(column -> key.equals(column.value()))
                 .count()
@@ -118,7 +118,7 @@ final class Grouping {
     }
     Expression key = bindKey.apply(item);
     // A set-returning function in a key is evaluated before the rows are grouped.
-    deferred.applySetCall(UnaryOperator.identity());
+    laterSteps.applySetCall(UnaryOperator.identity());
     if (!keys.containsKey(key)) {
       binder.applying(
           item,
@@ -153,9 +153,9 @@ final class Grouping {
         dependent.add(requireGroupedKey(binder.view.scans.get(column.index())));
       }
     }
-    List<Field> results = deferred.aggregateResults();
-    List<AggregateCall> calls = deferred.aggregateCalls();
-    Map<List<Expression>, Field> levels = deferred.groupingLevels();
+    List<Field> results = laterSteps.aggregateResults();
+    List<AggregateCall> calls = laterSteps.aggregateCalls();
+    Map<List<Expression>, Field> levels = laterSteps.groupingLevels();
     if (sets.size() == 1 && levels.isEmpty()) {
       Steps.aggregate(rows, List.copyOf(keys.values()), calls, results);
     } else {

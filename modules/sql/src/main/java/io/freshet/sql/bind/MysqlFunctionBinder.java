@@ -59,14 +59,14 @@ final class MysqlFunctionBinder {
   private final MysqlOperations operations;
   private final StoringRules storing;
   private final ExpressionBinder expressions;
-  private final @Nullable Deferred deferred;
+  private final @Nullable LaterSteps laterSteps;
 
   MysqlFunctionBinder(
-      MysqlOperations operations, ExpressionBinder expressions, @Nullable Deferred deferred) {
+      MysqlOperations operations, ExpressionBinder expressions, @Nullable LaterSteps laterSteps) {
     this.operations = operations;
     this.storing = operations.storing;
     this.expressions = expressions;
-    this.deferred = deferred;
+    this.laterSteps = laterSteps;
   }
 
   static boolean isClock(SqlNode node) {
@@ -80,7 +80,7 @@ final class MysqlFunctionBinder {
     FunctionCall call = new FunctionCall(node);
     String name = call.name();
     if (AGGREGATES.containsKey(name)) {
-      Deferred block = Deferred.require(deferred, call);
+      LaterSteps block = LaterSteps.require(laterSteps, call);
       return aggregate(
           call,
           new ExpressionBinder(expressions.binder, block.input, null),
@@ -95,13 +95,13 @@ final class MysqlFunctionBinder {
     if (isClock(node)) {
       return operations.mysql.clock(name, Terms.CLOCK, arguments);
     } else if (name.equals("grouping")) {
-      return Deferred.require(deferred, call).groupingLevel(arguments, node);
+      return LaterSteps.require(laterSteps, call).groupingLevel(arguments, node);
     }
     return MARKS.contains(name) ? arguments.get(0) : operations.call(name, arguments);
   }
 
   private Expression window(SqlNode node, FunctionCall call) {
-    Deferred block = Deferred.require(deferred, call);
+    LaterSteps block = LaterSteps.require(laterSteps, call);
     WindowBinder windows = new WindowBinder(operations, expressions, block.namedWindows);
     SqlNode over = ((SqlCall) node).operand(1);
     return AGGREGATES.containsKey(call.name())

@@ -173,8 +173,8 @@ final class MysqlOperations extends Operations {
   }
 
   @Override
-  Expression function(ExpressionBinder expressions, @Nullable Deferred deferred, SqlNode node) {
-    return new MysqlFunctionBinder(this, expressions, deferred).bind(node);
+  Expression function(ExpressionBinder expressions, @Nullable LaterSteps laterSteps, SqlNode node) {
+    return new MysqlFunctionBinder(this, expressions, laterSteps).bind(node);
   }
 
   @Override

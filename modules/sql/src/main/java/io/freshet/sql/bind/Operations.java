@@ -125,7 +125,7 @@ public abstract sealed class Operations permits PostgresOperations, MysqlOperati
 
   /** Binds a call of any kind of function. */
   abstract Expression function(
-      ExpressionBinder expressions, @Nullable Deferred deferred, SqlNode node);
+      ExpressionBinder expressions, @Nullable LaterSteps laterSteps, SqlNode node);
 
   abstract Expression number(String digits);
 

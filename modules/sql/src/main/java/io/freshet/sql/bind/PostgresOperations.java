@@ -58,8 +58,8 @@ final class PostgresOperations extends Operations {
   }
 
   @Override
-  Expression function(ExpressionBinder expressions, @Nullable Deferred deferred, SqlNode node) {
-    return new FunctionBinder(expressions, deferred).bind(node);
+  Expression function(ExpressionBinder expressions, @Nullable LaterSteps laterSteps, SqlNode node) {
+    return new PostgresFunctionBinder(expressions, laterSteps).bind(node);
   }
 
   @Override

@@ -75,7 +75,9 @@ final class QueryBinder {
    */
   Place blame(SqlNode node) {
     return place(
-        Nodes.find(node, part -> FunctionBinder.isClock(part) || MysqlFunctionBinder.isClock(part))
+        Nodes.find(
+                node,
+                part -> PostgresFunctionBinder.isClock(part) || MysqlFunctionBinder.isClock(part))
             .orElse(node));
   }
 

@@ -36,7 +36,7 @@ final class SelectBlock {
   private final SqlSelect select;
   private final Rows rows;
   private final Scope scope;
-  private final Deferred deferred;
+  private final LaterSteps laterSteps;
   private final Grouping grouping;
   private final List<Item> items = new ArrayList<>();
   private List<SqlNode> distinctOn = List.of();
@@ -69,8 +69,8 @@ final class SelectBlock {
     FromBinder tables = new FromBinder(binder, select.getWhere());
     this.scope = outer.inner(from == null ? Namespace.EMPTY : tables.add(rows, from, outer), rows);
     filter(binder, rows, tables.conditions, scope);
-    this.deferred = new Deferred(binder, scope, rows, select.getWindowList());
-    this.grouping = new Grouping(binder, rows, deferred);
+    this.laterSteps = new LaterSteps(binder, scope, rows, select.getWindowList());
+    this.grouping = new Grouping(binder, rows, laterSteps);
   }
 
   Result bind(List<SqlNode> clauses) {
@@ -79,14 +79,14 @@ final class SelectBlock {
     SqlNodeList groupBy = select.getGroup();
     if (groupBy != null) {
       grouping.bindKeys(groupBy, this::groupKey);
-      deferred.mayStoreGroups =
+      laterSteps.mayStoreGroups =
           select.isDistinct()
               || clauses.stream().anyMatch(Form.SORT::matches)
               || Nodes.find(select.getSelectList(), node -> node.getKind() == SqlKind.OVER)
                   .isPresent();
     }
     Scope grouped = grouping.scope(scope);
-    ExpressionBinder expressions = new ExpressionBinder(binder, grouped, deferred);
+    ExpressionBinder expressions = new ExpressionBinder(binder, grouped, laterSteps);
     List<String> names = items.stream().map(item -> item.name).toList();
     boolean namesItems = binder.operations.has(Habit.NAMES_OF_ITEMS);
     List<Namespace.Binding> named =
@@ -97,29 +97,29 @@ final class SelectBlock {
       Scope seen =
           grouped.naming(namesItems ? Terms.concat(groupedColumns(), named) : named, List.of());
       binder.refusals.attempt(
-          () -> having.add(new ExpressionBinder(binder, seen, deferred).condition(havingNode)));
+          () -> having.add(new ExpressionBinder(binder, seen, laterSteps).condition(havingNode)));
     }
     List<Expression> values = values(expressions);
     Function<SqlNode, Expression> sortValue =
-        new ExpressionBinder(binder, grouped.naming(List.of(), named), deferred)
+        new ExpressionBinder(binder, grouped.naming(List.of(), named), laterSteps)
             .outputOrValue(names, values);
     Tail tail = new Tail(binder, clauses, expressions, sortValue);
     List<Expression> partition = binder.refusals.each(distinctOn, sortValue);
 
     boolean groups =
-        groupBy != null || (havingNode != null && !namesItems) || deferred.hasAggregates();
+        groupBy != null || (havingNode != null && !namesItems) || laterSteps.hasAggregates();
     if (groups) {
       List<Expression> read = new ArrayList<>(Terms.concat(values, having));
       read.addAll(partition);
-      read.addAll(deferred.laterOperands());
+      read.addAll(laterSteps.laterOperands());
       tail.order().forEach(ordering -> read.add(ordering.value()));
       grouping.apply(read);
     }
     for (Expression condition : having) {
       binder.applying(requireNonNull(havingNode), () -> rows.filter(grouping.rewrite(condition)));
     }
-    deferred.applyWindows(grouping::rewrite);
-    boolean expanded = deferred.applySetCall(grouping::rewrite);
+    laterSteps.applyWindows(grouping::rewrite);
+    boolean expanded = laterSteps.applySetCall(grouping::rewrite);
     Query query = new Query(rows, values.stream().map(grouping::rewrite).toList());
     List<Ordering> order = tail.order().stream().map(o -> o.map(grouping::rewrite)).toList();
     if (select.isDistinct()) {
@@ -136,7 +136,7 @@ final class SelectBlock {
         query,
         names,
         items.stream().map(item -> binder.blame(item.node)).toList(),
-        groups || tail.limits() || deferred.hasWindows());
+        groups || tail.limits() || laterSteps.hasWindows());
   }
 
   /** The columns that GROUP BY names, which HAVING prefers to an item of the same name. */
@@ -201,7 +201,7 @@ final class SelectBlock {
 
   /** Unlike ORDER BY, GROUP BY takes a name for an input column before it tries the outputs. */
   private Expression groupKey(SqlNode node) {
-    ExpressionBinder expressions = new ExpressionBinder(binder, scope, deferred);
+    ExpressionBinder expressions = new ExpressionBinder(binder, scope, laterSteps);
     String name = Nodes.simpleName(node);
     long columns = scope.names().columns().stream().filter(c -> c.name().equals(name)).count();
     // A name that two tables have is an error, unless the select list may say which is meant.

@@ -57,7 +57,7 @@ final class Clauses {
       prebuilt = true;
     } else if (once("KEEP DELTAS", "keep")) {
       expect(tokens, "deltas", "for");
-      long millis = Spans.take(tokens, "KEEP DELTAS FOR", Spans.SHORTEST_MILLIS).value();
+      long millis = Durations.take(tokens, "KEEP DELTAS FOR", Durations.SHORTEST_MILLIS).value();
       keepDeltas = new Stated<>(millis, first.place());
     } else {
       throw expected("AS", first, first.is("on") || first.is("every") ? TIMINGS : Syntax.VIEW);
@@ -95,7 +95,7 @@ final class Clauses {
       return Timing.ON_DEMAND;
     } else if (tokens.accept("every")) {
       return Timing.every(
-          Duration.ofMillis(Spans.take(tokens, "EVERY", Spans.SHORTEST_MILLIS).value()));
+          Duration.ofMillis(Durations.take(tokens, "EVERY", Durations.SHORTEST_MILLIS).value()));
     } else if (tokens.accept("on", "change")) {
       if (tokens.accept("of")) {
         do {
@@ -115,9 +115,9 @@ final class Clauses {
     Stated<Long> max = null;
     while (tokens.at("min") || tokens.at("max")) {
       if (once("MIN", "min")) {
-        min = Spans.take(tokens, "MIN", 0);
+        min = Durations.take(tokens, "MIN", 0);
       } else if (once("MAX", "max")) {
-        max = Spans.take(tokens, "MAX", Spans.SHORTEST_MILLIS);
+        max = Durations.take(tokens, "MAX", Durations.SHORTEST_MILLIS);
       }
     }
     if (min != null && max != null && min.value() > max.value()) {

@@ -22,8 +22,8 @@ final class Overloads {
             .toList();
     List<Type> known = arguments.stream().filter(type -> !Types.isUnknown(type)).toList();
     for (Signature candidate : candidates) {
-      boolean mirrored = candidate.isOperator() && arguments.size() == 2 && known.size() == 1;
-      List<Type> assumed = mirrored ? List.of(known.get(0), known.get(0)) : arguments;
+      boolean oneUnknown = candidate.isOperator() && arguments.size() == 2 && known.size() == 1;
+      List<Type> assumed = oneUnknown ? List.of(known.get(0), known.get(0)) : arguments;
       if (count(candidate, assumed, Types::same) == assumed.size()) {
         return Optional.of(candidate);
       }

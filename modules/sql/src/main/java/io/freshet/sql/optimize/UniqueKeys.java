@@ -134,15 +134,15 @@ public final class UniqueKeys {
     }
     if (inner) {
       for (Set<Integer> key : List.copyOf(keys)) {
-        Set<Integer> mirrored = new TreeSet<>(key);
+        Set<Integer> exchanged = new TreeSet<>(key);
         for (Plan.Join.Key pair : join.keys()) {
-          if (key.contains(pair.left()) && mirrored.remove(pair.left())) {
-            mirrored.add(width + pair.right());
-          } else if (key.contains(width + pair.right()) && mirrored.remove(width + pair.right())) {
-            mirrored.add(pair.left());
+          if (key.contains(pair.left()) && exchanged.remove(pair.left())) {
+            exchanged.add(width + pair.right());
+          } else if (key.contains(width + pair.right()) && exchanged.remove(width + pair.right())) {
+            exchanged.add(pair.left());
           }
         }
-        keys.add(mirrored);
+        keys.add(exchanged);
       }
     }
     return keys;

@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the lengths of time in a view's clauses, which are PostgreSQL's intervals. */
-final class Spans {
+final class Durations {
   static final long SHORTEST_MILLIS = 100;
   private static final long LONGEST_MILLIS = Duration.ofDays(366).toMillis();
   private static final int LONGEST_TEXT = 200;
@@ -51,7 +51,7 @@ final class Spans {
   private final Set<Unit> seen = EnumSet.noneOf(Unit.class);
   private BigDecimal millis = BigDecimal.ZERO;
 
-  private Spans(Token literal) {
+  private Durations(Token literal) {
     this.literal = literal;
   }
 
@@ -63,7 +63,7 @@ final class Spans {
       throw Syntax.expected("an interval in single quotes after " + clause, literal, EXAMPLES);
     }
     String field = tokens.peek().isAny(FIELDS) ? " " + tokens.take().text() : "";
-    BigDecimal millis = new Spans(literal).read(literal.text() + field);
+    BigDecimal millis = new Durations(literal).read(literal.text() + field);
     if (millis.compareTo(BigDecimal.valueOf(leastMillis)) < 0
         || millis.compareTo(BigDecimal.valueOf(LONGEST_MILLIS)) > 0) {
       throw Syntax.error(

@@ -18,13 +18,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Gives aggregates the argument and result types that PostgreSQL's have. */
-final class AggregateBinder {
+final class PostgresAggregateBinder {
   private static final Map<String, Kind> KINDS = kinds();
 
   private final Operations operations;
   private final ExpressionBinder expressions;
 
-  AggregateBinder(Operations operations, ExpressionBinder expressions) {
+  PostgresAggregateBinder(Operations operations, ExpressionBinder expressions) {
     this.operations = operations;
     this.expressions = expressions;
   }

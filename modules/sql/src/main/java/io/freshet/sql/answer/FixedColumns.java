@@ -10,17 +10,17 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /** Finds the columns that others decide. */
-final class Dependencies {
-  private Dependencies() {}
+final class FixedColumns {
+  private FixedColumns() {}
 
   /** The columns that are spelled alike in any two rows that are equal in the given ones. */
-  static Set<Integer> fixedBy(Plan plan, Collection<Integer> given) {
+  static Set<Integer> of(Plan plan, Collection<Integer> given) {
     Set<Integer> fixed = new TreeSet<>();
     if (UniqueKeys.candidates(plan).stream().anyMatch(given::containsAll)) {
       IntStream.range(0, plan.types().size()).forEach(fixed::add);
       return fixed;
     }
-    given.stream().filter(place -> Spelling.isUniform(plan, place)).forEach(fixed::add);
+    given.stream().filter(place -> ValueSpelling.isUniform(plan, place)).forEach(fixed::add);
     if (plan instanceof Plan.Project project) {
       List<Expression> values = project.expressions();
       Set<Integer> below = new TreeSet<>();
@@ -29,14 +29,14 @@ final class Dependencies {
           below.add(field.index());
         }
       }
-      Set<Integer> known = fixedBy(project.input(), below);
+      Set<Integer> known = of(project.input(), below);
       IntStream.range(0, values.size())
           .filter(place -> readsOnly(values.get(place), known))
           .forEach(fixed::add);
     } else if (plan instanceof Plan.Aggregate aggregate) {
       List<Integer> keys = aggregate.keys();
       Set<Integer> known =
-          fixedBy(aggregate.input(), before(given, keys.size()).stream().map(keys::get).toList());
+          of(aggregate.input(), before(given, keys.size()).stream().map(keys::get).toList());
       IntStream.range(0, keys.size())
           .filter(place -> known.contains(keys.get(place)))
           .forEach(fixed::add);
@@ -44,7 +44,7 @@ final class Dependencies {
       addOfJoin(join, given, fixed);
     } else if (!(plan instanceof Plan.Leaf || plan instanceof Plan.Union)) {
       Plan input = plan.inputs().get(0);
-      fixed.addAll(fixedBy(input, before(given, input.types().size())));
+      fixed.addAll(of(input, before(given, input.types().size())));
     }
     return fixed;
   }
@@ -57,7 +57,7 @@ final class Dependencies {
     boolean inner = join.kind() == Plan.Join.Kind.INNER;
     Set<Integer> left = before(given, width);
     Set<Integer> right = new TreeSet<>();
-    fixed.addAll(fixedBy(join.left(), left));
+    fixed.addAll(of(join.left(), left));
     left.addAll(before(fixed, width));
     if (inner) {
       given.stream().filter(place -> place >= width).forEach(place -> right.add(place - width));
@@ -71,7 +71,7 @@ final class Dependencies {
             && join.condition() == null
             && join.keys().stream().map(Plan.Join.Key::left).allMatch(left::contains);
     if (inner || paddedAlike) {
-      Set<Integer> known = fixedBy(join.right(), right);
+      Set<Integer> known = of(join.right(), right);
       known.forEach(place -> fixed.add(width + place));
       right.addAll(known);
     }
@@ -80,7 +80,7 @@ final class Dependencies {
       learned |= inner && right.contains(key.right()) && left.add(key.left());
     }
     if (learned) {
-      fixed.addAll(fixedBy(join.left(), left));
+      fixed.addAll(of(join.left(), left));
     }
   }
 

@@ -17,7 +17,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
 
 /** Binds a call of any kind of function of PostgreSQL's. */
-final class FunctionBinder {
+final class PostgresFunctionBinder {
   private static final Map<String, Type> CLOCKS =
       Map.of(
           "now", Type.TIMESTAMPTZ,
@@ -41,12 +41,12 @@ final class FunctionBinder {
 
   private final ExpressionBinder expressions;
   private final PostgresOperations operations;
-  private final @Nullable Deferred deferred;
+  private final @Nullable LaterSteps laterSteps;
 
-  FunctionBinder(ExpressionBinder expressions, @Nullable Deferred deferred) {
+  PostgresFunctionBinder(ExpressionBinder expressions, @Nullable LaterSteps laterSteps) {
     this.expressions = expressions;
     this.operations = expressions.binder.operations.postgres();
-    this.deferred = deferred;
+    this.laterSteps = laterSteps;
   }
 
   static boolean isClock(SqlNode node) {
@@ -56,21 +56,22 @@ final class FunctionBinder {
   Expression bind(SqlNode node) {
     if (node.getKind() == SqlKind.OVER) {
       FunctionCall call = new FunctionCall(((SqlCall) node).operand(0));
-      Deferred block = Deferred.require(deferred, call);
+      LaterSteps block = LaterSteps.require(laterSteps, call);
       WindowBinder windows = new WindowBinder(operations, expressions, block.namedWindows);
       SqlNode over = ((SqlCall) node).operand(1);
       return block.window(
-          AggregateBinder.isAggregate(call.name())
-              ? windows.aggregate(new AggregateBinder(operations, expressions).bind(call), over)
+          PostgresAggregateBinder.isAggregate(call.name())
+              ? windows.aggregate(
+                  new PostgresAggregateBinder(operations, expressions).bind(call), over)
               : windows.bind(call, over),
           node);
     }
     FunctionCall call = new FunctionCall(node);
     String name = call.name();
-    if (AggregateBinder.isAggregate(name)) {
-      Deferred block = Deferred.require(deferred, call);
+    if (PostgresAggregateBinder.isAggregate(name)) {
+      LaterSteps block = LaterSteps.require(laterSteps, call);
       ExpressionBinder input = new ExpressionBinder(expressions.binder, block.input, null);
-      AggregateBinder aggregates = new AggregateBinder(operations, input);
+      PostgresAggregateBinder aggregates = new PostgresAggregateBinder(operations, input);
       AggregateUse rowsAsText = aggregates.jsonRows(call);
       return rowsAsText == null
           ? block.aggregate(aggregates.bind(call), node)
@@ -93,13 +94,13 @@ final class FunctionBinder {
       Expression today = operations.cast(Terms.CLOCK, Type.DATE);
       return operations.call(name, List.of(today, arguments.get(0)));
     } else if (name.equals("grouping")) {
-      return Deferred.require(deferred, call).groupingLevel(arguments, node);
+      return LaterSteps.require(laterSteps, call).groupingLevel(arguments, node);
     } else if (Functions.returnsSet(name)) {
       PostgresOperations.SetCall set = operations.setCall(call, arguments);
       if (set.types().size() > 1) {
         throw new Obstacle(name + "() gives rows as values here", "move it to FROM");
       }
-      return Deferred.require(deferred, call)
+      return LaterSteps.require(laterSteps, call)
           .setCall(name, set.arguments(), set.types().get(0), node);
     }
     boolean rowIsJson =

@@ -11,8 +11,8 @@ import io.freshet.sql.plan.Plan;
 import java.util.List;
 
 /** Knows where equal values can be spelled differently. */
-final class Spelling {
-  private Spelling() {}
+final class ValueSpelling {
+  private ValueSpelling() {}
 
   /** Whether two values of a type can be equal without being the same. */
   static boolean varies(Type type) {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * The aggregates, window functions and set-returning function of one SELECT. In an expression each
  * is the column that a later step will add.
  */
-final class Deferred {
+final class LaterSteps {
   /** A set-returning function with the arguments that it takes. */
   private record SetCall(String function, List<Expression> arguments) {}
 
@@ -50,7 +50,7 @@ final class Deferred {
   /** Whether a step after GROUP BY may make the source store the groups' aggregates. */
   boolean mayStoreGroups;
 
-  Deferred(QueryBinder binder, Scope input, Rows rows, List<SqlNode> namedWindows) {
+  LaterSteps(QueryBinder binder, Scope input, Rows rows, List<SqlNode> namedWindows) {
     this.binder = binder;
     this.input = input;
     this.rows = rows;
@@ -58,7 +58,7 @@ final class Deferred {
   }
 
   /** The block that a call belongs to, in a clause where it may have none. */
-  static Deferred require(@Nullable Deferred block, FunctionCall call) {
+  static LaterSteps require(@Nullable LaterSteps block, FunctionCall call) {
     if (block == null) {
       throw new Obstacle(
           call.name() + "() belongs to another level of the query here",
