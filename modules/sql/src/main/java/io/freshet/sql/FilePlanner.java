@@ -47,7 +47,7 @@ final class FilePlanner {
   private final Map<String, Draft> completeGroups = new HashMap<>();
 
   FilePlanner(Catalog source, ViewsFile file, Tolerance tolerance) {
-    this.catalog = new RememberingCatalog(source, source.timeZone());
+    this.catalog = new RememberingCatalog(source);
     this.tolerance = tolerance;
     this.operations = Operations.of(catalog);
     this.drafts = file.views().stream().map(Draft::new).toList();

@@ -14,15 +14,13 @@ public record Reason(String text, int line, int column, @Nullable String rewrite
     return new Reason(text, place.line(), place.column(), rewrite);
   }
 
+  public String withoutPlace() {
+    return text + (rewrite == null ? "" : "; rewrite: " + rewrite);
+  }
+
   /** The one line for users. */
   @Override
   public String toString() {
-    return "line "
-        + line
-        + ", column "
-        + column
-        + ": "
-        + text
-        + (rewrite == null ? "" : "; rewrite: " + rewrite);
+    return "line " + line + ", column " + column + ": " + withoutPlace();
   }
 }

@@ -25,9 +25,9 @@ final class RememberingCatalog implements Catalog {
   private final Map<List<?>, String> constants = new HashMap<>();
   private final Map<List<?>, Boolean> routines = new HashMap<>();
 
-  RememberingCatalog(Catalog source, String timeZone) {
+  RememberingCatalog(Catalog source) {
     this.source = source;
-    this.timeZone = timeZone;
+    this.timeZone = source.timeZone();
   }
 
   @Override

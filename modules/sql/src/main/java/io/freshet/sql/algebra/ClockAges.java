@@ -13,6 +13,7 @@ import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Expression.Literal;
+import io.freshet.sql.plan.Operators;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongPredicate;
@@ -52,7 +53,7 @@ final class ClockAges {
         Expression measure =
             Terms.replace(comparison.arguments().get(side), part -> asOneEpoch(part, resolver));
         Call age = ageUnder(measure);
-        String operator = side == 0 ? comparison.name() : Lowering.mirror(comparison.name());
+        String operator = side == 0 ? comparison.name() : Operators.swapped(comparison.name());
         return age == null ? null : new ClockAges(resolver, measure, limit, age).compare(operator);
       }
     }
@@ -147,7 +148,7 @@ final class ClockAges {
             reached == passed - 1
                 ? shift(Call.EQUALS, reached)
                 : Terms.and(List.of(shift(">=", reached), shift("<", passed)));
-        yield operator.equals(Call.EQUALS) ? within : Terms.not(within);
+        yield operator.equals(Call.EQUALS) ? within : Call.not(within);
       }
     };
   }
@@ -156,7 +157,7 @@ final class ClockAges {
   private @Nullable Long leastAge(String operator) {
     Field trial = new Field(0, age.type());
     Expression tried = Terms.replace(measure, part -> part.equals(age) ? trial : null);
-    Evaluator comparison = new Linker("UTC").link(Terms.test(operator, tried, limit));
+    Evaluator comparison = new Linker("UTC").link(Call.test(operator, tried, limit));
     try {
       return turn(
           span ->
@@ -205,7 +206,7 @@ final class ClockAges {
     Expression first = age.arguments().get(0);
     Expression second = age.arguments().get(1);
     return Terms.isBound(first)
-        ? Terms.test(operator, resolver.call("-", List.of(first, span)), second)
-        : Terms.test(operator, first, resolver.call("+", List.of(second, span)));
+        ? Call.test(operator, resolver.call("-", List.of(first, span)), second)
+        : Call.test(operator, first, resolver.call("+", List.of(second, span)));
   }
 }

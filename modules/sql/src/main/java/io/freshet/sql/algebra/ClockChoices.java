@@ -76,7 +76,7 @@ final class ClockChoices {
       case Call.CASE -> parts.addAll(arguments);
       case Call.COALESCE -> {
         for (Expression argument : arguments.subList(0, arguments.size() - 1)) {
-          parts.addAll(List.of(Terms.not(Terms.test(Call.IS_NULL, argument)), argument));
+          parts.addAll(List.of(Call.not(Call.test(Call.IS_NULL, argument)), argument));
         }
         parts.add(arguments.get(arguments.size() - 1));
       }
@@ -84,8 +84,8 @@ final class ClockChoices {
         int side = Terms.isBound(arguments.get(0)) ? 1 : 0;
         Expression row = arguments.get(side);
         Expression other = arguments.get(1 - side);
-        Expression loses = Terms.test(choice.name().equals("least") ? ">" : "<", row, other);
-        parts.addAll(List.of(Terms.or(List.of(Terms.test(Call.IS_NULL, row), loses)), other, row));
+        Expression loses = Call.test(choice.name().equals("least") ? ">" : "<", row, other);
+        parts.addAll(List.of(Terms.or(List.of(Call.test(Call.IS_NULL, row), loses)), other, row));
       }
     }
     return parts;

@@ -150,7 +150,7 @@ final class Domains {
         Field key = workspace.column(identity.type());
         positions.add(source.position(source.append(identity)));
         keys.add(key);
-        copies.ties().add(Terms.test(Call.IS_NOT_DISTINCT, key, identity));
+        copies.ties().add(Call.test(Call.IS_NOT_DISTINCT, key, identity));
       }
       copies.values().put(column.index(), workspace.resolver.cast(keys.get(first), column.type()));
     }

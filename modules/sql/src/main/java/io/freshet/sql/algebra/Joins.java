@@ -4,6 +4,7 @@ import io.freshet.core.value.Type;
 import io.freshet.sql.function.Functions;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Field;
+import io.freshet.sql.plan.Expression.Literal;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.Plan.Join.Kind;
 import java.util.ArrayList;
@@ -94,7 +95,8 @@ public final class Joins {
       plan = project.input();
     }
     return rows.pending.isEmpty()
-        && (plan.equals(Rows.UNIT) || (plan instanceof Plan.Aggregate a && a.keys().isEmpty()));
+        && (plan.equals(Plan.Values.UNIT)
+            || (plan instanceof Plan.Aggregate a && a.keys().isEmpty()));
   }
 
   /** Makes each value NULL wherever an outer join puts NULL in all columns of the rows. */
@@ -105,7 +107,7 @@ public final class Joins {
       if (rows.covers(value) && Terms.isPlain(value) && !Functions.canFail(value)) {
         nullable.add(rows.compute(value));
       } else {
-        present = present == null ? rows.compute(Terms.TRUE) : present;
+        present = present == null ? rows.compute(Literal.TRUE) : present;
         nullable.add(Terms.onlyIf(present, value));
       }
     }
@@ -140,7 +142,7 @@ public final class Joins {
   static void pair(Rows left, Kind kind, Rows right, List<Expression> conditions) {
     Rows both = new Rows(left.workspace, left.plan, Terms.concat(left.columns, right.columns));
     Expression condition = conditions.isEmpty() ? null : both.local(Terms.and(conditions));
-    if (kind == Kind.INNER && left.plan.equals(Rows.UNIT)) {
+    if (kind == Kind.INNER && left.plan.equals(Plan.Values.UNIT)) {
       left.grow(
           condition == null ? right.plan : new Plan.Filter(right.plan, condition), right.columns);
       return;

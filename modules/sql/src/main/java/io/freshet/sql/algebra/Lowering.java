@@ -1,12 +1,12 @@
 package io.freshet.sql.algebra;
 
-import static java.util.Objects.requireNonNull;
-
 import io.freshet.core.value.Type;
 import io.freshet.sql.function.Typing;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
+import io.freshet.sql.plan.Expression.Literal;
+import io.freshet.sql.plan.Operators;
 import io.freshet.sql.plan.Plan;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,8 +16,6 @@ import java.util.stream.Stream;
 
 /** Takes the subqueries and the clock out of an expression, and makes them steps of the rows. */
 final class Lowering {
-  private static final Map<String, String> MIRRORED =
-      Map.of("<", ">", "<=", ">=", ">", "<", ">=", "<=", "=", "=", "<>", "<>");
 
   /** What a boolean's reader makes of NULL. Where that is a truth value, a plan can be simpler. */
   enum Unknown {
@@ -89,9 +87,9 @@ final class Lowering {
         // Looking the new value up is cheaper than passing all rows between it and the old one.
         Query bound = bounds(rows.workspace, List.of(call.arguments().get(side)));
         Expression row = value(call.arguments().get(1 - side));
-        Expression equal = Terms.test(Call.EQUALS, row, bound.values().get(0));
+        Expression equal = Call.test(Call.EQUALS, row, bound.values().get(0));
         Joins.match(rows, Plan.Join.Kind.SEMI, bound.rows(), List.of(equal));
-        return Terms.TRUE;
+        return Literal.TRUE;
       }
     }
     return lower(conjunct, Unknown.AS_FALSE);
@@ -116,7 +114,7 @@ final class Lowering {
               + " or use it in the query that reads the view");
     }
     if (mayUseBound(call) && Terms.isBound(call) && call.type().kind() == Type.Kind.BOOLEAN) {
-      return threshold(Call.EQUALS, Terms.TRUE, call);
+      return threshold(Call.EQUALS, Literal.TRUE, call);
     } else if (Clocks.isDate(call) && (deciding || !rows.readsTable())) {
       return daily(call);
     } else if (Subqueries.isSubquery(call)) {
@@ -124,9 +122,9 @@ final class Lowering {
     } else if (call.name().equals(Call.IN) && Terms.readsClock(call)) {
       Expression sought = call.arguments().get(0);
       Stream<Expression> items = call.arguments().stream().skip(1);
-      return lower(Terms.or(items.map(i -> Terms.test(Call.EQUALS, sought, i)).toList()), unknown);
+      return lower(Terms.or(items.map(i -> Call.test(Call.EQUALS, sought, i)).toList()), unknown);
     } else if (mayUseBound(call)
-        && MIRRORED.containsKey(call.name())
+        && Operators.COMPARISONS.contains(call.name())
         && (Terms.readsClock(call) || !isEquality(call))) {
       Expression choice = ClockChoices.distribute(call);
       Expression simpler = choice != null ? choice : ClockAges.isolate(call, resolver);
@@ -135,7 +133,7 @@ final class Lowering {
         return lower(simpler, unknown);
       } else if (side >= 0) {
         List<Expression> sides = call.arguments();
-        String operator = side == 1 ? call.name() : mirror(call.name());
+        String operator = side == 1 ? call.name() : Operators.swapped(call.name());
         return threshold(operator, value(sides.get(1 - side)), sides.get(side));
       }
     }
@@ -148,10 +146,6 @@ final class Lowering {
         && (guards.isEmpty()
             || Terms.readsClock(call)
             || !rows.workspace.subqueries.mayOverflow(call));
-  }
-
-  static String mirror(String operator) {
-    return requireNonNull(MIRRORED.get(operator));
   }
 
   private static boolean isEquality(Call comparison) {
@@ -181,12 +175,12 @@ final class Lowering {
               });
       lowered.add(part);
       switch (call.name()) {
-        case Call.AND -> guards.add(Terms.choose(Terms.not(part), Terms.FALSE, Terms.TRUE));
+        case Call.AND -> guards.add(Terms.choose(Call.not(part), Literal.FALSE, Literal.TRUE));
         case Call.OR -> guards.add(notTrue(part));
-        case Call.COALESCE -> guards.add(Terms.test(Call.IS_NULL, part));
+        case Call.COALESCE -> guards.add(Call.test(Call.IS_NULL, part));
         case Call.CASE -> {
           if (isWhen) {
-            guards.add(Terms.choose(part, Terms.TRUE, Terms.FALSE));
+            guards.add(Terms.choose(part, Literal.TRUE, Literal.FALSE));
           } else if (i < count - 1) {
             guards.set(guards.size() - 1, notTrue(lowered.get(i - 1)));
           }
@@ -199,7 +193,7 @@ final class Lowering {
   }
 
   private static Expression notTrue(Expression condition) {
-    return Terms.choose(condition, Terms.FALSE, Terms.TRUE);
+    return Terms.choose(condition, Literal.FALSE, Literal.TRUE);
   }
 
   /** A step evaluates its operand for all rows, so this keeps it from failing for the others. */
@@ -246,6 +240,6 @@ final class Lowering {
       rows.grow(new Plan.Threshold(rows.plan, rows.position(column), limit), List.of(side));
       rows.noteBound(sides, side);
     }
-    return Terms.test(operator, side, Terms.integer(0, Type.INTEGER));
+    return Call.test(operator, side, Terms.integer(0, Type.INTEGER));
   }
 }

@@ -37,8 +37,7 @@ public record Query(Rows rows, List<Expression> values) {
     Map<Integer, Field> outer = new TreeMap<>();
     List<Expression> sorted = rows.order.stream().map(Ordering::value).toList();
     for (Expression expression : Terms.concat(Terms.concat(rows.pending, values), sorted)) {
-      Terms.forEachField(
-          expression,
+      expression.forEachField(
           field -> {
             if (field.index() >= 0 && !rows.has(field.index())) {
               outer.put(field.index(), field);

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * join has the outer row at hand.
  */
 public final class Rows {
-  static final Plan UNIT = new Plan.Values(List.of(), List.of(List.of()));
 
   final Workspace workspace;
   Plan plan;
@@ -165,7 +164,7 @@ public final class Rows {
   }
 
   boolean isUnit() {
-    return plan.equals(UNIT) && pending.isEmpty();
+    return plan.equals(Plan.Values.UNIT) && pending.isEmpty();
   }
 
   /** The columns that the expressions read and these rows lack. */

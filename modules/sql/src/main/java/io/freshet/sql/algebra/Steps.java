@@ -40,7 +40,7 @@ public final class Steps {
     Rows rows = query.rows();
     List<Field> keys = keys(rows, query.values());
     aggregate(
-        rows, keys.isEmpty() ? List.of(rows.compute(Terms.TRUE)) : keys, List.of(), List.of());
+        rows, keys.isEmpty() ? List.of(rows.compute(Literal.TRUE)) : keys, List.of(), List.of());
     return new Query(rows, List.copyOf(keys));
   }
 
@@ -53,7 +53,7 @@ public final class Steps {
   /** Keeps a slice of each partition. */
   public static void top(Rows rows, List<Expression> partition, List<Ordering> order, Slice slice) {
     if (slice.limit() == 0) {
-      rows.filter(Terms.FALSE);
+      rows.filter(Literal.FALSE);
     } else if (slice.offset() > 0 || !(rows.atMostOne || slice.limit() == Long.MAX_VALUE)) {
       List<SortKey> sortKeys = rows.sortKeys(order);
       List<Integer> keys = partition(rows, partition);
@@ -196,15 +196,15 @@ public final class Steps {
     Rows rows =
         union(
             List.of(
-                new Query(left.rows(), Terms.concat(left.values(), List.of(Terms.TRUE))),
-                new Query(right.rows(), Terms.concat(right.values(), List.of(Terms.FALSE)))),
+                new Query(left.rows(), Terms.concat(left.values(), List.of(Literal.TRUE))),
+                new Query(right.rows(), Terms.concat(right.values(), List.of(Literal.FALSE)))),
             Terms.concat(results, List.of(isLeft)));
     Field lefts = workspace.column(Type.BIGINT);
     Field rights = workspace.column(Type.BIGINT);
     aggregate(
         rows,
         keys(rows, List.copyOf(results)),
-        List.of(count(rows.place(isLeft)), count(rows.place(Terms.not(isLeft)))),
+        List.of(count(rows.place(isLeft)), count(rows.place(Call.not(isLeft)))),
         List.of(lefts, rights));
     Literal one = Terms.integer(1, Type.BIGINT);
     Expression copies = workspace.resolver.call(intersect ? "least" : "-", List.of(lefts, rights));
@@ -217,7 +217,7 @@ public final class Steps {
           false);
       rows.order = List.of();
     } else {
-      rows.filter(intersect ? Terms.test(">=", copies, one) : Terms.test("<", rights, one));
+      rows.filter(intersect ? Call.test(">=", copies, one) : Call.test("<", rights, one));
     }
     return rows;
   }

@@ -53,7 +53,7 @@ public final class Subqueries {
   public Expression exists(Rows rows) {
     rows.order = List.of();
     return rows.padded
-        ? Terms.TRUE
+        ? Literal.TRUE
         : define(Kind.EXISTS, new Query(rows, List.of()), Map.of(), Type.BOOLEAN);
   }
 
@@ -131,7 +131,7 @@ public final class Subqueries {
     Rows inner = query.rows();
     if (inner.atMostOne || picksByKey(inner)) {
       inner.atMostOne = true;
-      return Joins.left(rows, inner, Terms.TRUE, query.values()).get(0);
+      return Joins.left(rows, inner, Literal.TRUE, query.values()).get(0);
     }
     // Only the columns are gathered. The value is computed from them for the rows that read it.
     Map<Integer, Field> gathered = new HashMap<>();
@@ -160,9 +160,9 @@ public final class Subqueries {
     Expression value = Terms.substitute(query.values().get(0), gathered);
     Literal one = Terms.integer(1, Type.BIGINT);
     return Terms.choose(
-        Terms.test(">", count, one),
+        Call.test(">", count, one),
         new Call(Call.RAISE, List.of(new Literal(SECOND_ROW, Type.TEXT)), value.type()),
-        Terms.onlyIf(Terms.test(Call.EQUALS, count, one), value));
+        Terms.onlyIf(Call.test(Call.EQUALS, count, one), value));
   }
 
   /** Whether the correlation fixes all columns of a table's key. */
@@ -202,11 +202,11 @@ public final class Subqueries {
       undecided.add(Terms.and(List.of(outerNull, hasRow(rows, inner, List.of()))));
     } else {
       // Only rows with a NULL, on one side or the other, are held against all of the other side.
-      Expression isNull = Terms.test(Call.IS_NULL, comparison);
+      Expression isNull = Call.test(Call.IS_NULL, comparison);
       Rows withNull = inner.copy();
       withNull.restrict(List.of(innerNull));
       undecided.add(Joins.mark(rows, withNull, List.of(isNull)));
-      Expression lacksValue = Terms.test(Call.EQUALS, outerNull, inner.append(Terms.TRUE));
+      Expression lacksValue = Call.test(Call.EQUALS, outerNull, inner.append(Literal.TRUE));
       undecided.add(Joins.mark(rows, inner, List.of(lacksValue, isNull)));
     }
     Expression open = Terms.or(undecided);
@@ -215,10 +215,10 @@ public final class Subqueries {
             match,
             unknown == Lowering.Unknown.AS_TRUE
                 ? open
-                : Terms.choose(open, Terms.nothing(Type.BOOLEAN), Terms.FALSE)));
+                : Terms.choose(open, Terms.nothing(Type.BOOLEAN), Literal.FALSE)));
   }
 
   private static Expression anyNull(List<Expression> values) {
-    return Terms.or(values.stream().map(value -> Terms.test(Call.IS_NULL, value)).toList());
+    return Terms.or(values.stream().map(value -> Call.test(Call.IS_NULL, value)).toList());
   }
 }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -23,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Terms {
   public static final Field CLOCK = new Field(-1, Type.TIMESTAMPTZ);
-  public static final Literal TRUE = new Literal("t", Type.BOOLEAN);
-  public static final Literal FALSE = new Literal("f", Type.BOOLEAN);
 
   private Terms() {}
 
@@ -36,20 +33,12 @@ public final class Terms {
     return new Literal(null, type);
   }
 
-  public static Expression test(String name, Expression... arguments) {
-    return new Call(name, List.of(arguments), Type.BOOLEAN);
-  }
-
-  public static Expression not(Expression condition) {
-    return test(Call.NOT, condition);
-  }
-
   public static Expression and(List<Expression> conditions) {
-    return connect(Call.AND, conditions, TRUE);
+    return connect(Call.AND, conditions, Literal.TRUE);
   }
 
   public static Expression or(List<Expression> conditions) {
-    return connect(Call.OR, conditions, FALSE);
+    return connect(Call.OR, conditions, Literal.FALSE);
   }
 
   private static Expression connect(String name, List<Expression> conditions, Literal neutral) {
@@ -80,26 +69,18 @@ public final class Terms {
     if (condition instanceof Call call && call.name().equals(Call.AND)) {
       return call.arguments().stream().flatMap(part -> conjuncts(part).stream()).toList();
     }
-    return condition.equals(TRUE) ? List.of() : List.of(condition);
+    return condition.equals(Literal.TRUE) ? List.of() : List.of(condition);
   }
 
   /** The numbers of the columns that the expressions read. */
   public static Set<Integer> columns(Collection<? extends Expression> expressions) {
     TreeSet<Integer> numbers = new TreeSet<>();
-    expressions.forEach(expression -> forEachField(expression, f -> numbers.add(f.index())));
+    expressions.forEach(expression -> expression.forEachField(f -> numbers.add(f.index())));
     return numbers.tailSet(0);
   }
 
   public static Set<Integer> columns(Expression expression) {
     return columns(List.of(expression));
-  }
-
-  static void forEachField(Expression expression, Consumer<Field> action) {
-    if (expression instanceof Field field) {
-      action.accept(field);
-    } else if (expression instanceof Call call) {
-      call.arguments().forEach(argument -> forEachField(argument, action));
-    }
   }
 
   private static boolean reads(Expression expression, Predicate<Field> wanted) {

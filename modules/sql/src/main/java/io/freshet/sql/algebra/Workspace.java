@@ -30,7 +30,7 @@ public final class Workspace {
 
   /** The one row without columns that a SELECT without FROM reads. */
   public Rows unit() {
-    Rows unit = rows(Rows.UNIT);
+    Rows unit = rows(Plan.Values.UNIT);
     unit.atMostOne = true;
     return unit;
   }

@@ -60,7 +60,7 @@ final class Elements {
 
   private void addParts(String json, int depth) {
     JsonText.Kind kind = JsonText.kind(json);
-    if (depth == 0 || (kind != JsonText.Kind.ARRAY && kind != JsonText.Kind.OBJECT)) {
+    if (depth == 0 || kind.isScalar()) {
       add(Row.of(json), 1);
       return;
     }

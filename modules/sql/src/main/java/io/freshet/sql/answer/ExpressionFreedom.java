@@ -9,6 +9,7 @@ import io.freshet.sql.function.mysql.MysqlFunctions;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Literal;
+import io.freshet.sql.plan.Operators;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * result, so a new function is never the cause of a false alarm.
  */
 final class ExpressionFreedom {
-  private static final Set<String> COMPARISONS =
-      Set.of("=", "<>", "<", "<=", ">", ">=", Call.IN, Call.IS_NOT_DISTINCT);
   private static final Set<String> LINEAR = Set.of("+", "-", "*", "abs", "@");
   private static final Set<String> SMOOTH = Set.of("/", "sqrt", "degrees", "radians");
   private static final Set<String> ROUNDING = Set.of("round", "trunc", "floor", "ceil", "ceiling");
@@ -131,7 +130,7 @@ final class ExpressionFreedom {
   private static @Nullable Likeness ofEqual(Call call) {
     String name = call.name();
     Type first = call.arguments().get(0).type();
-    if (COMPARISONS.contains(name)
+    if (Operators.onlyCompares(name)
         || (name.equals(Call.CAST) && first.kind() == Type.Kind.CHAR && isText(call.type()))) {
       return Likeness.SAME;
     }

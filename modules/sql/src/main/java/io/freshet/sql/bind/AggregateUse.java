@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -27,24 +26,9 @@ record AggregateUse(
     List<Ordering> order,
     List<Literal> constants,
     Type type) {
-  private static final Set<Kind> ORDERED =
-      Set.of(
-          Kind.STRING_AGG,
-          Kind.ARRAY_AGG,
-          Kind.JSON_AGG,
-          Kind.JSONB_AGG,
-          Kind.JSON_OBJECT_AGG,
-          Kind.JSONB_OBJECT_AGG,
-          Kind.PERCENTILE_CONT,
-          Kind.PERCENTILE_DISC,
-          Kind.MODE);
 
   AggregateUse {
-    order = ORDERED.contains(kind) ? order : List.of();
-  }
-
-  boolean dependsOnOrder() {
-    return ORDERED.contains(kind);
+    order = kind.isOrdered() ? order : List.of();
   }
 
   /** The result in a correlated subquery, where an outer row without a group sees only NULLs. */

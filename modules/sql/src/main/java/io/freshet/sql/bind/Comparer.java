@@ -5,9 +5,9 @@ import io.freshet.sql.algebra.Obstacle;
 import io.freshet.sql.algebra.Terms;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
+import io.freshet.sql.plan.Operators;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Comparisons, of single values and of rows. A single value is given as a row of one field. */
@@ -23,7 +23,7 @@ final class Comparer {
       return Terms.and(pairwise(symbol, left, right));
     } else if (symbol.equals("<>")) {
       return Terms.or(pairwise(symbol, left, right));
-    } else if (!Set.of("<", "<=", ">", ">=").contains(symbol)) {
+    } else if (!Operators.INEQUALITIES.contains(symbol)) {
       throw new Obstacle("the operator " + symbol + " is not supported on rows", null);
     }
     // The first pair that is not equal decides, also if it is NULL.
@@ -54,7 +54,7 @@ final class Comparer {
       }
       operations.requireNoUserOperator(Call.EQUALS, Terms.concat(left, right));
     }
-    return Terms.not(Terms.and(pairwise(Call.IS_NOT_DISTINCT, left, right)));
+    return Call.not(Terms.and(pairwise(Call.IS_NOT_DISTINCT, left, right)));
   }
 
   Expression eachIs(String test, List<Expression> fields) {

@@ -9,6 +9,7 @@ import io.freshet.sql.parse.ParsedQuery;
 import io.freshet.sql.parse.Refusal;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
+import io.freshet.sql.plan.Expression.Literal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -96,7 +97,7 @@ final class ExpressionBinder {
     return switch (form) {
       case NUMBER -> operations.number(label);
       case STRING -> operations.string(label);
-      case BOOLEAN -> label.equals("true") ? Terms.TRUE : Terms.FALSE;
+      case BOOLEAN -> Literal.of(label.equals("true"));
       case NULL -> Terms.nothing(Type.UNKNOWN);
       case OPERATOR -> operator(label, operands);
       case AND -> operations.call(Call.AND, all(operands));

@@ -182,7 +182,7 @@ final class Grouping {
     List<Field> columns = again.columns();
     List<Expression> sameKey = new ArrayList<>();
     for (int place : table.keyPlaces()) {
-      sameKey.add(Terms.test(Call.EQUALS, table.columns().get(place), columns.get(place)));
+      sameKey.add(Call.test(Call.EQUALS, table.columns().get(place), columns.get(place)));
     }
     Joins.left(rows, again, Terms.and(sameKey), List.of());
     for (int i = 0; i < columns.size(); i++) {
@@ -198,7 +198,7 @@ final class Grouping {
       Rows groups = rows.copy();
       List<Field> own = allKeys.stream().filter(set::contains).toList();
       if (own.isEmpty() && binder.operations.has(Operations.Habit.NO_TOTAL_OF_NOTHING)) {
-        own = List.of(groups.compute(Terms.TRUE));
+        own = List.of(groups.compute(Literal.TRUE));
       }
       Steps.aggregate(groups, own, calls, results);
       List<Expression> values = new ArrayList<>();

@@ -163,7 +163,7 @@ final class MysqlFunctionBinder {
   private AggregateUse count(List<Expression> arguments, boolean distinct) {
     List<Expression> present = new ArrayList<>();
     for (Expression argument : arguments) {
-      present.add(Terms.not(Terms.test(Call.IS_NULL, argument)));
+      present.add(Call.not(Call.test(Call.IS_NULL, argument)));
       if (distinct) {
         operations.resolver.requireEquality(argument.type());
       }

@@ -11,6 +11,7 @@ import io.freshet.sql.bind.Operations.Handover;
 import io.freshet.sql.parse.ParsedQuery;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Field;
+import io.freshet.sql.plan.Expression.Literal;
 import io.freshet.sql.token.Place;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -222,7 +223,7 @@ final class QueryBinder {
   private Result ordered(Result result, Scope outer, List<SqlNode> clauses) {
     List<Namespace.Binding> columns = Namespace.bindings(result.names(), result.values());
     // This is the source's name for the rows of VALUES, and it prints their ORDER BY with it.
-    Namespace.Range range = new Namespace.Range(null, "*VALUES*", columns, false, Terms.TRUE);
+    Namespace.Range range = new Namespace.Range(null, "*VALUES*", columns, false, Literal.TRUE);
     Namespace names = new Namespace(List.of(range), columns);
     ExpressionBinder binder = new ExpressionBinder(this, outer.inner(names, result.rows()), null);
     Tail tail =

@@ -14,6 +14,7 @@ import io.freshet.sql.parse.Form;
 import io.freshet.sql.parse.ParsedQuery;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Field;
+import io.freshet.sql.plan.Expression.Literal;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.token.Lexer;
 import io.freshet.sql.token.Place;
@@ -189,7 +190,7 @@ final class RangeBinder {
             alias == null ? operations.rangeName(name) : alias,
             renamed,
             scalar,
-            Terms.TRUE);
+            Literal.TRUE);
     return new Namespace(List.of(range), renamed);
   }
 }

@@ -82,7 +82,7 @@ record RangeFrame(@Nullable Distance start, @Nullable Distance end) {
    */
   private static Expression within(
       Operations operations, Expression key, Ordering current, Distance bound, boolean isStart) {
-    Expression keyIsNull = Terms.test(Call.IS_NULL, key);
+    Expression keyIsNull = Call.test(Call.IS_NULL, key);
     boolean nullsInside = current.nullsFirst() != isStart;
     Expression compared =
         operations.call(
@@ -91,10 +91,10 @@ record RangeFrame(@Nullable Distance start, @Nullable Distance end) {
     return operations.call(
         Call.CASE,
         List.of(
-            Terms.test(Call.IS_NULL, current.value()),
-            nullsInside ? keyIsNull : Terms.TRUE,
+            Call.test(Call.IS_NULL, current.value()),
+            nullsInside ? keyIsNull : Literal.TRUE,
             keyIsNull,
-            nullsInside ? Terms.TRUE : Terms.FALSE,
+            Literal.of(nullsInside),
             compared));
   }
 }

@@ -7,7 +7,6 @@ import io.freshet.sql.algebra.Query;
 import io.freshet.sql.algebra.Rows;
 import io.freshet.sql.algebra.Steps;
 import io.freshet.sql.algebra.Subqueries;
-import io.freshet.sql.algebra.Terms;
 import io.freshet.sql.bind.Operations.Handover;
 import io.freshet.sql.parse.Form;
 import io.freshet.sql.plan.AggregateCall;
@@ -54,7 +53,7 @@ final class SubqueryBinder {
       case SCALAR_QUERY -> subqueries.scalar(query);
       case ARRAY_QUERY -> array(query);
       case ANY -> any(Form.label(node), operands.get(0), query, false);
-      default -> Terms.not(any(Form.label(node), operands.get(0), query, true));
+      default -> Call.not(any(Form.label(node), operands.get(0), query, true));
     };
   }
 
@@ -73,7 +72,7 @@ final class SubqueryBinder {
     Expression comparison = comparer.compare(notIn ? Call.EQUALS : symbol, sides, columns);
     return subqueries.any(
         new Query(query.rows(), columns),
-        opposite && !notIn ? Terms.not(comparison) : comparison,
+        opposite && !notIn ? Call.not(comparison) : comparison,
         operands);
   }
 

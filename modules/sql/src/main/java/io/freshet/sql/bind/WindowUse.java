@@ -57,7 +57,7 @@ record WindowUse(
     boolean positional =
         switch (kind) {
           case RANK, DENSE_RANK, PERCENT_RANK, CUME_DIST -> false;
-          case AGGREGATE -> !frame.peers() || requireNonNull(aggregate).dependsOnOrder();
+          case AGGREGATE -> !frame.peers() || requireNonNull(aggregate).kind().isOrdered();
           default -> true;
         };
     boolean whole = frame.equals(WindowCall.Frame.DEFAULT);

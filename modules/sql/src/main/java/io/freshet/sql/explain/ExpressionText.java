@@ -1,6 +1,5 @@
 package io.freshet.sql.explain;
 
-import io.freshet.core.value.Type;
 import io.freshet.sql.function.Functions;
 import io.freshet.sql.plan.AggregateCall;
 import io.freshet.sql.plan.Expression;
@@ -47,8 +46,7 @@ final class ExpressionText {
     }
     Call call = Functions.asWritten((Call) expression);
     List<Expression> arguments = call.arguments();
-    if (call.name().equals(Call.IS_NOT_DISTINCT)
-        && arguments.get(1).equals(new Literal("t", Type.BOOLEAN))) {
+    if (call.name().equals(Call.IS_NOT_DISTINCT) && arguments.get(1).equals(Literal.TRUE)) {
       return operand(arguments.get(0)) + " IS TRUE";
     } else if (isInfix(call)) {
       String operator = WORDS.getOrDefault(call.name(), call.name());

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,21 +23,6 @@ import org.jspecify.annotations.Nullable;
 public final class PlanText {
   /** A computed column is called by its expression, unless that is longer than this. */
   private static final int LONGEST_NAME = 48;
-
-  private static final Set<AggregateCall.Kind> KEEP_VALUES =
-      Set.of(
-          AggregateCall.Kind.MIN,
-          AggregateCall.Kind.MAX,
-          AggregateCall.Kind.STRING_AGG,
-          AggregateCall.Kind.ARRAY_AGG,
-          AggregateCall.Kind.JSON_AGG,
-          AggregateCall.Kind.JSONB_AGG,
-          AggregateCall.Kind.JSON_OBJECT_AGG,
-          AggregateCall.Kind.JSONB_OBJECT_AGG,
-          AggregateCall.Kind.PERCENTILE_CONT,
-          AggregateCall.Kind.PERCENTILE_DISC,
-          AggregateCall.Kind.MODE,
-          AggregateCall.Kind.SINGLE_VALUE);
 
   /**
    * A node in words.
@@ -193,12 +177,19 @@ public final class PlanText {
         new StringJoiner(", ", ", and every input value of ", "").setEmptyValue("");
     for (AggregateCall call : aggregate.calls()) {
       line.add(define(text.of(call), names));
-      if (call.distinct() || KEEP_VALUES.contains(call.kind())) {
+      if (keepsValues(call)) {
         values.add(text.of(call));
       }
     }
     String entries = keys.isEmpty() ? ": one entry" : ": one entry for each group";
     return new Step(line.toString(), names, head + entries + values);
+  }
+
+  private static boolean keepsValues(AggregateCall call) {
+    return switch (call.kind()) {
+      case MIN, MAX, SINGLE_VALUE -> true;
+      default -> call.distinct() || call.kind().isOrdered();
+    };
   }
 
   private Step join(Plan.Join join, List<String> left, List<String> rightInput) {

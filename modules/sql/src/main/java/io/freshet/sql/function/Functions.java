@@ -107,7 +107,7 @@ public final class Functions {
   }
 
   /** Whether the expression reads nothing of its row. */
-  static boolean isConstant(Expression expression) {
+  public static boolean isConstant(Expression expression) {
     return expression instanceof Expression.Call call
         ? call.arguments().stream().allMatch(Functions::isConstant)
         : expression instanceof Expression.Literal;

@@ -88,8 +88,7 @@ final class JsonAccess {
 
   /** An empty path gives the whole document, and PostgreSQL keeps the blanks before a scalar. */
   private static String trimmed(String json) {
-    Kind kind = JsonText.kind(json);
-    return kind == Kind.ARRAY || kind == Kind.OBJECT ? json.strip() : json.stripTrailing();
+    return JsonText.kind(json).isScalar() ? json.stripTrailing() : json.strip();
   }
 
   private static @Nullable String member(String json, String key) {
@@ -172,7 +171,7 @@ final class JsonAccess {
     if (kind != JsonText.kind(part)) {
       return false;
     }
-    if (kind != Kind.ARRAY && kind != Kind.OBJECT) {
+    if (kind.isScalar()) {
       return whole.equals(part)
           || (kind == Kind.NUMBER && new BigDecimal(whole).compareTo(new BigDecimal(part)) == 0);
     }
@@ -222,7 +221,7 @@ final class JsonAccess {
   }
 
   private static String complaint(String function, Kind found) {
-    boolean scalar = found != Kind.ARRAY && found != Kind.OBJECT;
+    boolean scalar = found.isScalar();
     if (function.startsWith("jsonb_array")) {
       return "cannot extract elements from " + (scalar ? "a scalar" : "an object");
     }

@@ -121,7 +121,7 @@ final class JsonBuilders {
   }
 
   private static boolean isScalar(String json) {
-    return JsonText.kind(json) != Kind.OBJECT && JsonText.kind(json) != Kind.ARRAY;
+    return JsonText.kind(json).isScalar();
   }
 
   private static List<@Nullable Object> flat(ArrayValue array) {

@@ -23,25 +23,25 @@ public final class Numerics {
 
   private Numerics() {}
 
-  public static Object add(Object a, Object b) {
+  static Object add(Object a, Object b) {
     return a instanceof BigDecimal x && b instanceof BigDecimal y
         ? checked(x.add(y))
         : nonFinite(a, b, Double::sum);
   }
 
-  public static Object subtract(Object a, Object b) {
+  static Object subtract(Object a, Object b) {
     return a instanceof BigDecimal x && b instanceof BigDecimal y
         ? checked(x.subtract(y))
         : nonFinite(a, b, (x, y) -> x - y);
   }
 
-  public static Object multiply(Object a, Object b) {
+  static Object multiply(Object a, Object b) {
     return a instanceof BigDecimal x && b instanceof BigDecimal y
         ? checked(x.multiply(y))
         : nonFinite(a, b, (x, y) -> x * y);
   }
 
-  public static Object divide(Object a, Object b) {
+  static Object divide(Object a, Object b) {
     checkDivisor(a, b);
     return a instanceof BigDecimal x && b instanceof BigDecimal y
         ? divide(x, y)
@@ -56,7 +56,7 @@ public final class Numerics {
   }
 
   /** The scale that PostgreSQL gives a quotient. */
-  public static int divisionScale(BigDecimal dividend, BigDecimal divisor) {
+  private static int divisionScale(BigDecimal dividend, BigDecimal divisor) {
     int weight = weight(dividend) - weight(divisor);
     if (leadingGroup(dividend) <= leadingGroup(divisor)) {
       weight--;
@@ -65,7 +65,7 @@ public final class Numerics {
   }
 
   /** The square root at the scale that {@code sqrt} gives it. */
-  public static BigDecimal sqrt(BigDecimal value) {
+  static BigDecimal sqrt(BigDecimal value) {
     return sqrt(value, chosenScale(weight(value) * GROUP / 2 + 1, value.scale()));
   }
 

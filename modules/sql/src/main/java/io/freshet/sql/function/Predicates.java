@@ -6,6 +6,7 @@ import io.freshet.core.value.Type;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Literal;
+import io.freshet.sql.plan.Operators;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,13 +23,9 @@ final class Predicates {
     this.calls = calls;
   }
 
-  static Expression not(Expression condition) {
-    return new Call(Call.NOT, List.of(condition), Type.BOOLEAN);
-  }
-
   static Expression junction(String name, List<Expression> terms) {
     return switch (terms.size()) {
-      case 0 -> new Literal(name.equals(Call.AND) ? "t" : "f", Type.BOOLEAN);
+      case 0 -> Literal.of(name.equals(Call.AND));
       case 1 -> terms.get(0);
       default -> new Call(name, List.copyOf(terms), Type.BOOLEAN);
     };
@@ -93,7 +90,7 @@ final class Predicates {
   Expression quantified(String name, Expression value, Expression operand) {
     String operator = SpecialForms.operator(name).replace("!=", "<>");
     boolean any = name.endsWith(" any");
-    boolean comparison = SpecialForms.COMPARISONS.contains(operator);
+    boolean comparison = Operators.COMPARISONS.contains(operator);
     Expression array = operand;
     if (Types.isUnknown(operand.type())) {
       Type element = comparison ? compared(value.type(), Type.UNKNOWN) : Type.TEXT;
@@ -105,7 +102,7 @@ final class Predicates {
     }
     List<Expression> items = items(array);
     if (!items.isEmpty() && operator.equals(any ? "=" : "<>")) {
-      return any ? among(value, items) : not(among(value, items));
+      return any ? among(value, items) : Call.not(among(value, items));
     }
     if (!items.isEmpty()) {
       return junction(

@@ -111,10 +111,7 @@ final class Probes implements SourceTraits {
             FROM set_config('TimeZone', %s, true), unnest(ARRAY%s::bigint[]) WITH ORDINALITY t (s, n)
             """
                 .formatted(quote(name), quote(timeZone()), seconds));
-    return offsets.equals(
-        seconds.stream()
-            .map(second -> String.valueOf(zone.offsetAtUnixSecond(second)))
-            .collect(Collectors.joining(",")));
+    return offsets.equals(zone.offsetsAt(seconds));
   }
 
   static void requireEquality(Type type) {

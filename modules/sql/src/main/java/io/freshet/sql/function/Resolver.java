@@ -92,16 +92,14 @@ public final class Resolver implements Typing {
     return switch (name) {
       case Call.AND, Call.OR ->
           Predicates.junction(name, arguments.stream().map(this::condition).toList());
-      case Call.NOT -> Predicates.not(condition(first));
+      case Call.NOT -> Call.not(condition(first));
       case Call.IS_NULL, "is unknown" -> isNull(first);
       case "is true", "is false" ->
           predicates.compare(
-              Call.IS_NOT_DISTINCT,
-              condition(first),
-              new Literal(name.equals("is true") ? "t" : "f", Type.BOOLEAN));
+              Call.IS_NOT_DISTINCT, condition(first), Literal.of(name.equals("is true")));
       case "is not null", "is not unknown", "is not true", "is not false", "not in" ->
-          Predicates.not(call(name.replace("not ", ""), arguments));
-      case "is distinct from" -> Predicates.not(call(Call.IS_NOT_DISTINCT, arguments));
+          Call.not(call(name.replace("not ", ""), arguments));
+      case "is distinct from" -> Call.not(call(Call.IS_NOT_DISTINCT, arguments));
       case "=", "<>", "!=", "<", "<=", ">", ">=", Call.IS_NOT_DISTINCT ->
           predicates.compare(name.replace("!=", "<>"), first, rest.get(0));
       case "between", "not between", "between symmetric", "not between symmetric" ->
@@ -287,13 +285,12 @@ public final class Resolver implements Typing {
   }
 
   private Expression isNull(Expression value) {
-    // A row is also NULL when all its fields are, and a row's type is among those we cannot see
-    // into.
+    // A row is also NULL when all its fields are, and we cannot see into its type.
     Type type = value.type();
     if (type.kind() == Type.Kind.OPAQUE && !type.builtIn() && probes.isComposite(type)) {
       throw new NotFastException("IS NULL on the composite type " + type.name(), null);
     }
-    return new Call(Call.IS_NULL, List.of(known(value)), Type.BOOLEAN);
+    return Call.test(Call.IS_NULL, known(value));
   }
 
   private Expression between(String name, Expression value, Expression low, Expression high) {
@@ -301,7 +298,7 @@ public final class Resolver implements Typing {
     if (name.endsWith("symmetric")) {
       within = Predicates.junction(Call.OR, List.of(within, within(value, high, low)));
     }
-    return name.startsWith("not") ? Predicates.not(within) : within;
+    return name.startsWith("not") ? Call.not(within) : within;
   }
 
   private Expression within(Expression value, Expression low, Expression high) {

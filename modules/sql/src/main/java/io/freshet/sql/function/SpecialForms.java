@@ -9,6 +9,7 @@ import io.freshet.sql.expression.EvaluationException;
 import io.freshet.sql.expression.Evaluator;
 import io.freshet.sql.order.Comparisons;
 import io.freshet.sql.plan.Expression.Call;
+import io.freshet.sql.plan.Operators;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls that have their own rules for types or for NULL, and so are not in the table. */
 final class SpecialForms {
-  static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
 
   /** A cast between dates and timestamps that keeps the order of values beyond the range. */
   static final String WIDEN = "widen";
@@ -58,14 +58,16 @@ final class SpecialForms {
   /** Whether a special form never fails; empty for any other call. */
   static Optional<Boolean> isTotal(String name, List<Type> arguments, Type result) {
     if (isQuantified(name)) {
-      return Optional.of(COMPARISONS.contains(operator(name)));
+      return Optional.of(Operators.COMPARISONS.contains(operator(name)));
     }
     return switch (name) {
       case Call.RAISE -> Optional.of(false);
       case Call.CAST -> Optional.of(Casts.isTotal(arguments.get(0), result));
       case ARRAY -> Optional.of(arguments.get(0).element() == null);
       default ->
-          TOTAL.contains(name) || COMPARISONS.contains(name) ? Optional.of(true) : Optional.empty();
+          TOTAL.contains(name) || Operators.COMPARISONS.contains(name)
+              ? Optional.of(true)
+              : Optional.empty();
     };
   }
 

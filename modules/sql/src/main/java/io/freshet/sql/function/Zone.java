@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** A time zone, over timestamps that are finite. */
 public record Zone(ZoneRules rules) {
@@ -77,7 +78,7 @@ public record Zone(ZoneRules rules) {
     return offsetAtUnixSecond(Math.floorDiv(instant, DateTimes.SECOND) + UNIX_SECONDS);
   }
 
-  public int offsetAtUnixSecond(long second) {
+  private int offsetAtUnixSecond(long second) {
     return rules.getOffset(Instant.ofEpochSecond(second)).getTotalSeconds();
   }
 
@@ -111,5 +112,12 @@ public record Zone(ZoneRules rules) {
       change = rules.nextTransition(change.getInstant());
     }
     return seconds;
+  }
+
+  /** The offsets in seconds at these Unix times, between commas, to hold against the source's. */
+  public String offsetsAt(List<Long> seconds) {
+    return seconds.stream()
+        .map(second -> String.valueOf(offsetAtUnixSecond(second)))
+        .collect(Collectors.joining(","));
   }
 }

@@ -8,6 +8,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.sql.PlannedView;
 import io.freshet.sql.Planner;
+import io.freshet.sql.Reason;
 import io.freshet.sql.file.ViewsFile;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -97,12 +98,7 @@ public final class Importer {
 
   /** Without lines and columns, which the comments themselves would shift. */
   private static List<String> reasons(PlannedView view) {
-    return view.reasons().stream()
-        .map(
-            reason ->
-                reason.text() + (reason.rewrite() == null ? "" : "; rewrite: " + reason.rewrite()))
-        .distinct()
-        .toList();
+    return view.reasons().stream().map(Reason::withoutPlace).distinct().toList();
   }
 
   private List<ImportedView> write(List<MaterializedView> views, List<List<String>> allReasons) {

@@ -135,6 +135,6 @@ final class Relocation {
     boolean plain =
         name.matches("[a-z_][a-z0-9_]*")
             && Lexer.of(Dialect.POSTGRESQL, name, name).statement().get(0).isName();
-    return plain ? name : '"' + name.replace("\"", "\"\"") + '"';
+    return plain ? name : Dialect.POSTGRESQL.quote(name);
   }
 }

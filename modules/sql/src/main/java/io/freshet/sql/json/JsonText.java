@@ -52,7 +52,11 @@ public final class JsonText {
     NUMBER,
     BOOLEAN,
     ARRAY,
-    OBJECT
+    OBJECT;
+
+    public boolean isScalar() {
+      return this != ARRAY && this != OBJECT;
+    }
   }
 
   /** A member of an object, or an element of an array with an empty key. */

@@ -58,8 +58,7 @@ final class ChoiceRules {
     }
     List<Expression> operands = predicates.equated(compared);
     for (int i = 1; i < operands.size(); i++) {
-      parts.set(
-          2 * i - 2, PredicateRules.test(Call.EQUALS, List.of(operands.get(0), operands.get(i))));
+      parts.set(2 * i - 2, Call.test(Call.EQUALS, List.of(operands.get(0), operands.get(i))));
     }
     return choose(parts);
   }

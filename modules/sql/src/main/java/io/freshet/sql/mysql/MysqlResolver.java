@@ -2,8 +2,6 @@ package io.freshet.sql.mysql;
 
 import static io.freshet.sql.function.mysql.MysqlTypes.family;
 import static io.freshet.sql.mysql.PredicateRules.each;
-import static io.freshet.sql.mysql.PredicateRules.not;
-import static io.freshet.sql.mysql.PredicateRules.test;
 
 import io.freshet.core.catalog.TableName;
 import io.freshet.core.value.Collation;
@@ -102,16 +100,14 @@ public final class MysqlResolver implements Typing {
   @Override
   public Expression call(String name, List<Expression> arguments) {
     return switch (name) {
-      case Call.AND, Call.OR, Call.NOT -> test(name, each(arguments, Conversions::truth));
-      case "xor" -> test("<>", each(arguments, Conversions::truth));
-      case Call.IS_NULL, "isnull" -> test(Call.IS_NULL, arguments);
-      case "is not null" -> not(test(Call.IS_NULL, arguments));
+      case Call.AND, Call.OR, Call.NOT -> Call.test(name, each(arguments, Conversions::truth));
+      case "xor" -> Call.test("<>", each(arguments, Conversions::truth));
+      case Call.IS_NULL, "isnull" -> Call.test(Call.IS_NULL, arguments);
+      case "is not null" -> Call.not(Call.test(Call.IS_NULL, arguments));
       case "is true", "is false" ->
-          test(
+          Call.test(
               Call.IS_NOT_DISTINCT,
-              List.of(
-                  Conversions.truth(arguments.get(0)),
-                  new Literal(name.equals("is true") ? "t" : "f", Type.BOOLEAN)));
+              List.of(Conversions.truth(arguments.get(0)), Literal.of(name.equals("is true"))));
       case "=", "<>", "<", "<=", ">", ">=", Call.IS_NOT_DISTINCT ->
           predicates.compare(name, arguments);
       case "between" -> predicates.between(arguments);

@@ -3,6 +3,7 @@ package io.freshet.sql.mysql;
 import static io.freshet.sql.function.mysql.MysqlTypes.family;
 
 import io.freshet.core.value.Type;
+import io.freshet.sql.function.Functions;
 import io.freshet.sql.function.NotFastException;
 import io.freshet.sql.function.mysql.MysqlFunctions;
 import io.freshet.sql.function.mysql.MysqlTypes;
@@ -11,7 +12,6 @@ import io.freshet.sql.function.mysql.MysqlTypes.Family;
 import io.freshet.sql.mysql.Collations.Derivation;
 import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
-import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Expression.Literal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,14 +32,6 @@ final class PredicateRules {
     this.conversions = conversions;
   }
 
-  static Call test(String name, List<Expression> operands) {
-    return new Call(name, List.copyOf(operands), Type.BOOLEAN);
-  }
-
-  static Call not(Expression condition) {
-    return test(Call.NOT, List.of(condition));
-  }
-
   /** By an operator's symbol. */
   Expression compare(String operator, List<Expression> written) {
     List<Expression> sides = written;
@@ -48,21 +40,23 @@ final class PredicateRules {
         && session.roundsToCompare()) {
       sides = written.stream().map(Conversions::settled).toList();
     }
-    return test(operator, operator.matches("[<>]=?") ? ordered(sides) : equated(sides));
+    return Call.test(operator, operator.matches("[<>]=?") ? ordered(sides) : equated(sides));
   }
 
   Expression between(List<Expression> written) {
     List<Expression> operands = ordered(written);
-    return test(
+    return Call.test(
         Call.AND,
         List.of(
-            test(">=", operands.subList(0, 2)),
-            test("<=", List.of(operands.get(0), operands.get(2)))));
+            Call.test(">=", operands.subList(0, 2)),
+            Call.test("<=", List.of(operands.get(0), operands.get(2)))));
   }
 
   /** The value, then the list. */
   Expression in(List<Expression> written) {
-    return written.size() == 2 ? compare(Call.EQUALS, written) : test(Call.IN, equated(written));
+    return written.size() == 2
+        ? compare(Call.EQUALS, written)
+        : Call.test(Call.IN, equated(written));
   }
 
   Expression like(List<Expression> written) {
@@ -162,13 +156,7 @@ final class PredicateRules {
     if (operand instanceof Literal literal) {
       return literal.text() == null || literal.text().matches("0|[1-9]\\d{3}");
     }
-    return !(operand instanceof Call call) || readsColumn(call);
-  }
-
-  private static boolean readsColumn(Expression value) {
-    return value instanceof Call call
-        ? call.arguments().stream().anyMatch(PredicateRules::readsColumn)
-        : value instanceof Field;
+    return !(operand instanceof Call call) || !Functions.isConstant(call);
   }
 
   private List<Expression> dates(List<Expression> written) {
@@ -188,7 +176,8 @@ final class PredicateRules {
   /** Text is compared as bytes only if the bytes hold on to that more firmly than it does. */
   private List<Expression> bytes(List<Expression> operands) {
     boolean column =
-        operands.stream().anyMatch(each -> family(each) == Family.BYTES && readsColumn(each));
+        operands.stream()
+            .anyMatch(each -> family(each) == Family.BYTES && !Functions.isConstant(each));
     for (Expression operand : operands) {
       boolean givesWay =
           family(operand) == Family.TEXT

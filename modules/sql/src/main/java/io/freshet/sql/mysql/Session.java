@@ -181,10 +181,6 @@ public final class Session {
         seconds.stream()
             .map(s -> "TIMESTAMPDIFF(SECOND,'1970-01-01',FROM_UNIXTIME(%d))-%1$d".formatted(s))
             .collect(Collectors.joining(",", "CONCAT_WS(',',", ")"));
-    return askOnce(question)
-        .equals(
-            seconds.stream()
-                .map(second -> String.valueOf(zone.offsetAtUnixSecond(second)))
-                .collect(Collectors.joining(",")));
+    return askOnce(question).equals(zone.offsetsAt(seconds));
   }
 }

@@ -6,9 +6,9 @@ import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Expression.Literal;
+import io.freshet.sql.plan.Operators;
 import io.freshet.sql.plan.Plan;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Turns a comparison with a total in FROM, {@code FROM t, totals WHERE t.n > totals.mean}, into a
@@ -16,7 +16,6 @@ import java.util.Set;
  * later, unless something else reads the total.
  */
 final class BoundJoins {
-  private static final Set<String> INEQUALITIES = Set.of("<", "<=", ">", ">=");
   private static final Literal ZERO = new Literal("0", Type.INTEGER);
 
   private BoundJoins() {}
@@ -67,7 +66,7 @@ final class BoundJoins {
     for (Expression conjunct : conjuncts) {
       // One that can fail may rely on the others to keep rows from it.
       if (conjunct instanceof Call comparison
-          && INEQUALITIES.contains(comparison.name())
+          && Operators.INEQUALITIES.contains(comparison.name())
           && (conjuncts.size() == 1 || !Functions.canFail(comparison))) {
         List<Expression> sides = comparison.arguments();
         for (int side = 0; side < 2; side++) {

@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
  * rows that have passed all safe conjuncts, and the risky ones before it.
  */
 final class Conditions {
-  static final Literal TRUE = new Literal("t", Type.BOOLEAN);
-  static final Literal FALSE = new Literal("f", Type.BOOLEAN);
 
   private Conditions() {}
 
@@ -30,14 +28,14 @@ final class Conditions {
       return arguments.stream().flatMap(part -> conjuncts(part).stream()).distinct().toList();
     } else if (isCall(condition, Call.OR)) {
       return factor(condition);
-    } else if (isCall(condition, Call.IS_NOT_DISTINCT) && arguments.get(1).equals(TRUE)) {
+    } else if (isCall(condition, Call.IS_NOT_DISTINCT) && arguments.get(1).equals(Literal.TRUE)) {
       return conjuncts(arguments.get(0));
     } else if (isCall(condition, Call.NOT) && isCall(arguments.get(0), Call.NOT)) {
       return conjuncts(Expressions.arguments(arguments.get(0)).get(0));
     } else if (isCall(condition, Call.NOT) && isCall(arguments.get(0), Call.OR)) {
-      return conjuncts(and(branches(arguments.get(0)).stream().map(Conditions::not).toList()));
+      return conjuncts(and(branches(arguments.get(0)).stream().map(Call::not).toList()));
     }
-    return condition.equals(TRUE) ? List.of() : List.of(condition);
+    return condition.equals(Literal.TRUE) ? List.of() : List.of(condition);
   }
 
   /** A join's keys and its condition. */
@@ -69,7 +67,7 @@ final class Conditions {
         branches.stream()
             .map(branch -> and(branch.stream().filter(part -> !common.contains(part)).toList()))
             .toList();
-    if (!rests.contains(TRUE)) {
+    if (!rests.contains(Literal.TRUE)) {
       common.add(or(rests));
     }
     return common;
@@ -88,7 +86,7 @@ final class Conditions {
                   .filter(part -> Expressions.readsOnly(part, start, end))
                   .toList()));
     }
-    return parts.contains(TRUE) ? Optional.empty() : Optional.of(or(parts));
+    return parts.contains(Literal.TRUE) ? Optional.empty() : Optional.of(or(parts));
   }
 
   private static List<Expression> branches(Expression condition) {
@@ -118,17 +116,13 @@ final class Conditions {
     List<Expression> ordered = new ArrayList<>(Plans.concat(safe(conjuncts), risky));
     // AND goes on after a NULL, so a guard must be false instead.
     for (int i = 0; i < ordered.size() - 1 && !risky.isEmpty(); i++) {
-      ordered.set(i, new Call(Call.IS_NOT_DISTINCT, List.of(ordered.get(i), TRUE), Type.BOOLEAN));
+      ordered.set(i, Call.test(Call.IS_NOT_DISTINCT, ordered.get(i), Literal.TRUE));
     }
     return ordered.isEmpty() ? null : and(ordered);
   }
 
-  static Expression not(Expression condition) {
-    return new Call(Call.NOT, List.of(condition), Type.BOOLEAN);
-  }
-
   static Expression and(List<Expression> conjuncts) {
-    return conjuncts.isEmpty() ? TRUE : connect(Call.AND, conjuncts);
+    return conjuncts.isEmpty() ? Literal.TRUE : connect(Call.AND, conjuncts);
   }
 
   private static Expression or(List<Expression> branches) {

@@ -35,8 +35,7 @@ record Equality(Expression left, Expression right, boolean nullSafe) {
   }
 
   Expression conjunct() {
-    return new Call(
-        nullSafe ? Call.IS_NOT_DISTINCT : Call.EQUALS, List.of(left, right), Type.BOOLEAN);
+    return Call.test(nullSafe ? Call.IS_NOT_DISTINCT : Call.EQUALS, left, right);
   }
 
   /** Whether it reads an input, and nothing else. */

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 
@@ -26,16 +25,8 @@ final class Expressions {
 
   static BitSet fields(List<Expression> expressions) {
     BitSet fields = new BitSet();
-    expressions.forEach(each -> forEachField(each, field -> fields.set(field.index())));
+    expressions.forEach(each -> each.forEachField(field -> fields.set(field.index())));
     return fields;
-  }
-
-  static void forEachField(Expression expression, Consumer<Field> action) {
-    if (expression instanceof Field field) {
-      action.accept(field);
-    } else if (expression instanceof Call call) {
-      call.arguments().forEach(argument -> forEachField(argument, action));
-    }
   }
 
   /** Whether it reads no column but those from {@code start} up to {@code end}. */
@@ -66,7 +57,7 @@ final class Expressions {
    */
   static Optional<Expression> inline(Expression expression, List<Expression> values) {
     List<Field> computed = new ArrayList<>();
-    forEachField(expression, computed::add);
+    expression.forEachField(computed::add);
     computed.removeIf(field -> values.get(field.index()) instanceof Field);
     long growth = 0;
     for (Field field : computed) {

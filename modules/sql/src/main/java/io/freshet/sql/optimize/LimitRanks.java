@@ -5,6 +5,7 @@ import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Expression.Literal;
+import io.freshet.sql.plan.Operators;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.SortKey;
 import io.freshet.sql.plan.WindowCall;
@@ -22,8 +23,6 @@ import java.util.Set;
 final class LimitRanks {
   private static final Set<WindowCall.Kind> BLIND_TO_LATER_ROWS =
       Set.of(WindowCall.Kind.ROW_NUMBER, WindowCall.Kind.RANK, WindowCall.Kind.DENSE_RANK);
-
-  private static final Map<String, String> MIRRORED = Map.of(">", "<", ">=", "<=", "=", "=");
 
   /** The rows that a reader wants: so many, and perhaps the peers of the last. */
   private record Bound(long rows, boolean withTies) {
@@ -105,7 +104,7 @@ final class LimitRanks {
     String operator = call.name();
     if (arguments.get(0) instanceof Literal) {
       Collections.reverse(arguments);
-      operator = MIRRORED.getOrDefault(operator, "");
+      operator = Operators.COMPARISONS.contains(operator) ? Operators.swapped(operator) : "";
     }
     if (!Set.of("<", "<=", "=", Call.IN).contains(operator)
         || !(arguments.remove(0) instanceof Field rank && rank.index() == column)) {

@@ -43,7 +43,7 @@ final class MergeProjections {
 
   private static boolean repeatsWork(Plan.Project outer, Plan.Project inner) {
     List<Field> reads = new ArrayList<>();
-    outer.expressions().forEach(expression -> Expressions.forEachField(expression, reads::add));
+    outer.expressions().forEach(expression -> expression.forEachField(reads::add));
     List<Integer> calls =
         reads.stream()
             .map(Field::index)

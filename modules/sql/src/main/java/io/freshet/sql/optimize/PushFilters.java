@@ -6,13 +6,13 @@ import io.freshet.sql.plan.Expression;
 import io.freshet.sql.plan.Expression.Call;
 import io.freshet.sql.plan.Expression.Field;
 import io.freshet.sql.plan.Expression.Literal;
+import io.freshet.sql.plan.Operators;
 import io.freshet.sql.plan.Plan;
 import io.freshet.sql.plan.Plan.Join.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -21,8 +21,6 @@ import java.util.function.Predicate;
  * ends in a filter above it, for {@link OrderJoins}.
  */
 final class PushFilters {
-  private static final Set<String> BLIND_TO_SPELLING =
-      Set.of("=", "<>", "<", "<=", ">", ">=", Call.IN, Call.IS_NULL, Call.IS_NOT_DISTINCT);
 
   /** How often each node is in the plan. */
   private final Map<Plan, Integer> copies = new HashMap<>();
@@ -90,11 +88,12 @@ final class PushFilters {
   /** 1.0 and 1.00 are one group, which a test of the value's text would tear apart. */
   private static boolean keepsGroupsWhole(Expression expression) {
     if (expression instanceof Call call) {
+      boolean blindToSpelling =
+          Operators.onlyCompares(call.name()) || call.name().equals(Call.IS_NULL);
       return call.arguments().stream()
           .allMatch(
               argument ->
-                  (argument instanceof Field && BLIND_TO_SPELLING.contains(call.name()))
-                      || keepsGroupsWhole(argument));
+                  (argument instanceof Field && blindToSpelling) || keepsGroupsWhole(argument));
     }
     Type type = expression.type();
     return expression instanceof Literal
@@ -133,7 +132,7 @@ final class PushFilters {
       return intoJoin(as(Kind.INNER, join), above);
     } else if (kind == Kind.MARK) {
       Field mark = new Field(width, Type.BOOLEAN);
-      if (above.contains(mark) || above.contains(Conditions.not(mark))) {
+      if (above.contains(mark) || above.contains(Call.not(mark))) {
         return decideMark(join, mark, above);
       }
     }
@@ -194,8 +193,8 @@ final class PushFilters {
   private Plan decideMark(Plan.Join join, Field mark, List<Expression> above) {
     boolean matched = above.contains(mark);
     List<Expression> values = Plans.columns(join.left());
-    values.add(matched ? Conditions.TRUE : Conditions.FALSE);
-    Expression test = matched ? mark : Conditions.not(mark);
+    values.add(Literal.of(matched));
+    Expression test = matched ? mark : Call.not(mark);
     return push(
         new Plan.Project(as(matched ? Kind.SEMI : Kind.ANTI, join), List.copyOf(values)),
         above.stream().filter(conjunct -> !conjunct.equals(test)).toList());

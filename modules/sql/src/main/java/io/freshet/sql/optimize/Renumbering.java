@@ -12,7 +12,6 @@ import java.util.function.IntUnaryOperator;
 
 /** Rebuilds a node over inputs whose columns have moved, without the calls that nobody wants. */
 final class Renumbering {
-  private static final Plan ONE_ROW = new Plan.Values(List.of(), List.of(List.of()));
 
   private final BitSet wanted;
   private final IntUnaryOperator place;
@@ -42,7 +41,7 @@ final class Renumbering {
       List<AggregateCall> calls =
           wanted(aggregate.calls(), aggregate.keys().size()).stream().map(this::call).toList();
       return calls.isEmpty() && aggregate.keys().isEmpty()
-          ? ONE_ROW
+          ? Plan.Values.UNIT
           : new Plan.Aggregate(input, places(aggregate.keys()), calls);
     } else if (node instanceof Plan.Join join) {
       return join(join, input, inputs.get(1));

@@ -12,7 +12,6 @@ import java.util.function.Supplier;
 /** Respells an expression as nested calls, by MySQL's grammar. */
 final class MysqlExpressionSpeller extends Speller {
   private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=", "<=>");
-  private static final Set<String> QUANTIFIERS = Set.of("any", "some", "all");
   private static final Set<String> PREDICATES = Set.of("in", "between", "like");
   private static final Set<String> REFUSED =
       Set.of("regexp", "rlike", "sounds", "member", "->", "->>", ":=");
@@ -136,10 +135,6 @@ final class MysqlExpressionSpeller extends Speller {
       operands.add(operand());
     }
     return Spelling.builtIn("like", word, operands);
-  }
-
-  private static Spelling not(boolean negated, Token origin, Spelling condition) {
-    return negated ? Spelling.form(Form.NOT, origin, condition) : condition;
   }
 
   /** An expression without comparisons outside its own parentheses. */

@@ -30,7 +30,6 @@ final class PostgresExpressionSpeller extends Speller {
   }
 
   private static final Set<String> LIKE_WORDS = Set.of("between", "in", "like", "ilike", "similar");
-  private static final Set<String> QUANTIFIERS = Set.of("any", "some", "all");
   private static final Set<String> TRUTH_VALUES = Set.of("true", "false", "unknown");
   private static final Set<String> AFTER_LABEL = Set.of(",", ")", "from");
 
@@ -192,10 +191,6 @@ final class PostgresExpressionSpeller extends Speller {
             ? Spelling.builtIn(similar ? "similar_to_escape" : "like_escape", word, pattern)
             : pattern.get(0);
     return Spelling.form(Form.OPERATOR, symbol, word, value, right);
-  }
-
-  private static Spelling not(boolean negated, Token origin, Spelling condition) {
-    return negated ? Spelling.form(Form.NOT, origin, condition) : condition;
   }
 
   private Spelling prefixed() {

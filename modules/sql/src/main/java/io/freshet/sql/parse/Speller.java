@@ -9,6 +9,8 @@ import java.util.function.Supplier;
 
 /** What the respellers of the several parts of a query share: one cursor, and its small steps. */
 abstract class Speller {
+  static final Set<String> QUANTIFIERS = Set.of("any", "some", "all");
+
   private static final Set<String> AFTER_QUERY =
       Set.of(")", "union", "intersect", "except", "order", "limit", "offset", "fetch", "for");
 
@@ -96,5 +98,9 @@ abstract class Speller {
             || (first.is("values") && tokens.peek(ahead + 2).is("("))
             || (isSubquery(ahead + 1)
                 && tokens.peek(tokens.afterParentheses(ahead + 1)).isAny(AFTER_QUERY)));
+  }
+
+  static Spelling not(boolean negated, Token origin, Spelling condition) {
+    return negated ? Spelling.form(Form.NOT, origin, condition) : condition;
   }
 }

@@ -43,6 +43,23 @@ public record AggregateCall(
     PERCENTILE_DISC,
     MODE,
     /** The value of the one row of a scalar subquery. NULL unless there is just one. */
-    SINGLE_VALUE
+    SINGLE_VALUE;
+
+    /** Whether it takes its values in an order, so that all of them must be kept. */
+    public boolean isOrdered() {
+      return switch (this) {
+        case STRING_AGG,
+            ARRAY_AGG,
+            JSON_AGG,
+            JSONB_AGG,
+            JSON_OBJECT_AGG,
+            JSONB_OBJECT_AGG,
+            PERCENTILE_CONT,
+            PERCENTILE_DISC,
+            MODE ->
+            true;
+        default -> false;
+      };
+    }
   }
 }

@@ -66,7 +66,10 @@ public sealed interface Plan {
   }
 
   /** Constant rows. */
-  record Values(List<Type> types, List<List<Expression>> rows) implements Leaf {}
+  record Values(List<Type> types, List<List<Expression>> rows) implements Leaf {
+    /** One row without columns, which a SELECT without FROM reads. */
+    public static final Values UNIT = new Values(List.of(), List.of(List.of()));
+  }
 
   /** The rows for which the condition is true. */
   record Filter(Plan input, Expression condition) implements Unary {
