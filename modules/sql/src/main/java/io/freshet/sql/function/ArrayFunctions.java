@@ -175,7 +175,7 @@ final class ArrayFunctions {
   /** Whether all, or any, of the second array's elements are in the first. NULL is in none. */
   private static Evaluator overlap(Site site, boolean all) {
     Type element = Types.scalar(site.type(0));
-    Probes.requireEquality(element);
+    Types.requireEquality(element);
     UnaryOperator<Object> key = Comparisons.hashKey(element);
     return site.binary(
         (ArrayValue whole, ArrayValue part) -> {

@@ -146,7 +146,7 @@ sealed interface Letters {
     public UnaryOperator<String> capitalizer() {
       throw new NotFastException(
           "initcap under an ICU collation, where each version of ICU has its own idea of a word",
-          "add COLLATE \"C\"");
+          NotFastException.USE_C);
     }
 
     @Override

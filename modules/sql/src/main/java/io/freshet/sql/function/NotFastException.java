@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A construct whose result we cannot reproduce exactly, so its view needs complete refresh. */
 public final class NotFastException extends RuntimeException {
+  /** The rewrite for all that depends on a collation. */
+  static final String USE_C = "add COLLATE \"C\"";
+
   private final @Nullable String rewrite;
 
   /**

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks the source whether it computes as this host does, once for each question. */
 final class Probes implements SourceTraits {
-  private static final String USE_C = "add COLLATE \"C\"";
 
   private static final int SAMPLES = 50_000;
 
@@ -114,19 +113,9 @@ final class Probes implements SourceTraits {
     return offsets.equals(zone.offsetsAt(seconds));
   }
 
-  static void requireEquality(Type type) {
-    if (Comparisons.hasEquality(type)) {
-      return;
-    }
-    Collation collation = Types.scalar(type).collation();
-    throw collation == null
-        ? new NotFastException("comparing values of type " + type.name(), null)
-        : new NotFastException("comparing text under the collation " + collation.name(), USE_C);
-  }
-
   @Override
   public Comparator<Object> order(Type type) {
-    requireEquality(type);
+    Types.requireEquality(type);
     Type scalar = Types.scalar(type);
     Collation collation = scalar.collation();
     if (collation == null) {
@@ -143,7 +132,7 @@ final class Probes implements SourceTraits {
               .formatted(
                   collation.locale(),
                   Comparisons.hasOrder(type) ? "sorts unlike the source" : "lacks"),
-          USE_C);
+          NotFastException.USE_C);
     }
     return Comparisons.of(type);
   }
@@ -156,7 +145,7 @@ final class Probes implements SourceTraits {
           "letter case or classes under the collation "
               + collation.locale()
               + ", which this host does not have as the source does",
-          USE_C);
+          NotFastException.USE_C);
     }
     return Letters.of(collation);
   }

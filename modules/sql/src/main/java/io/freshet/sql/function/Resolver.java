@@ -212,7 +212,7 @@ public final class Resolver implements Typing {
   /** Refuses a type whose values we cannot group or join as the source does. */
   @Override
   public void requireEquality(Type type) {
-    Probes.requireEquality(type);
+    Types.requireEquality(type);
   }
 
   @Override

@@ -71,7 +71,7 @@ record Site(
 
   /** The same call, once it is known that its collation calls only identical text equal. */
   Site bytewise() {
-    Probes.requireEquality(type(0));
+    Types.requireEquality(type(0));
     return this;
   }
 

@@ -117,7 +117,7 @@ final class SpecialForms {
   }
 
   static BiPredicate<Object, Object> equality(Type type) {
-    Probes.requireEquality(type);
+    Types.requireEquality(type);
     return Comparisons.equality(type);
   }
 
@@ -211,7 +211,7 @@ final class SpecialForms {
   }
 
   private static Evaluator in(Site site) {
-    Probes.requireEquality(site.type(0));
+    Types.requireEquality(site.type(0));
     UnaryOperator<Object> keys = Comparisons.hashKey(site.type(0));
     Set<Object> constants = new HashSet<>();
     List<Evaluator> others = new ArrayList<>();

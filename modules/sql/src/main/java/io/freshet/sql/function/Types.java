@@ -3,6 +3,7 @@ package io.freshet.sql.function;
 import io.freshet.core.value.Collation;
 import io.freshet.core.value.Type;
 import io.freshet.core.value.Type.Kind;
+import io.freshet.sql.order.Comparisons;
 import io.freshet.sql.plan.Expression;
 import java.util.List;
 import java.util.Optional;
@@ -169,5 +170,17 @@ final class Types {
   /** The types' names, for a message. */
   static String names(List<Type> types) {
     return types.stream().map(Type::name).collect(Collectors.joining(", "));
+  }
+
+  /** Refuses a type whose values we cannot group or join as the source does. */
+  static void requireEquality(Type type) {
+    if (Comparisons.hasEquality(type)) {
+      return;
+    }
+    Collation collation = scalar(type).collation();
+    throw collation == null
+        ? new NotFastException("comparing values of type " + type.name(), null)
+        : new NotFastException(
+            "comparing text under the collation " + collation.name(), NotFastException.USE_C);
   }
 }

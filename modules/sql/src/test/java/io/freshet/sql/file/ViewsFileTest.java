@@ -286,7 +286,7 @@ class ViewsFileTest {
   void filesFromOtherEditorsAreRead(String charset, boolean marked) throws IOException {
     String text = (marked ? "\uFEFF" : "") + "-- é\r\n\rCREATE MATERIALIZED VIEW é AS SELECT 1\r\n";
     Path file = Files.writeString(folder.resolve("views.sql"), text, Charset.forName(charset));
-    ViewDefinition view = ViewsFile.read(file).views().get(0);
+    ViewDefinition view = ViewsFile.parse(file.toString(), ViewsFile.readText(file)).views().get(0);
     assertThat(ViewsFile.readText(file)).isEqualTo(text.replace("\uFEFF", ""));
     assertThat(view.name().name()).isEqualTo("é");
     assertThat(view.place()).hasToString(file + ":3:26");
@@ -296,11 +296,11 @@ class ViewsFileTest {
   void whatIsNoViewsFileIsRefusedByName() throws IOException {
     Path latin = Files.writeString(folder.resolve("a"), "\n-- é ", StandardCharsets.ISO_8859_1);
     Path huge = Files.writeString(folder.resolve("b"), " ".repeat(Limits.FILE_BYTES + 1));
-    assertThatThrownBy(() -> ViewsFile.read(latin))
+    assertThatThrownBy(() -> ViewsFile.readText(latin))
         .hasMessageContaining("a:2:4: the text holds bytes");
-    assertThatThrownBy(() -> ViewsFile.read(huge)).hasMessageContaining("larger than 8 MiB");
-    assertThatThrownBy(() -> ViewsFile.read(folder)).hasMessageContaining("is a directory");
-    assertThatThrownBy(() -> ViewsFile.read(folder.resolve("c")))
+    assertThatThrownBy(() -> ViewsFile.readText(huge)).hasMessageContaining("larger than 8 MiB");
+    assertThatThrownBy(() -> ViewsFile.readText(folder)).hasMessageContaining("is a directory");
+    assertThatThrownBy(() -> ViewsFile.readText(folder.resolve("c")))
         .hasMessageContaining("no such file");
     assertThatThrownBy(() -> parse("-- nothing")).hasMessageContaining("defines no view");
     assertThatThrownBy(() -> parse("SET a = '\0'"))
