@@ -222,12 +222,20 @@ public final class Resolver implements Typing {
       return List.of(cast(column, Type.TEXT));
     }
     requireEquality(type);
-    return hasSpellings(type) ? List.of(column, cast(column, Type.TEXT)) : List.of(column);
+    if (!hasSpellings(type)) {
+      return List.of(column);
+    }
+    // A cast to text would drop the trailing blanks, in which equal values of bpchar differ.
+    return List.of(
+        column,
+        type.kind() == Type.Kind.CHAR
+            ? call("octet_length", List.of(column))
+            : cast(column, Type.TEXT));
   }
 
   private static boolean hasSpellings(Type type) {
     return switch (type.kind()) {
-      case NUMERIC -> type.modifiers().isEmpty();
+      case NUMERIC, CHAR -> type.modifiers().isEmpty();
       case REAL, DOUBLE, INTERVAL, JSONB -> true;
       case ARRAY -> hasSpellings(requireNonNull(type.element()));
       default -> false;
