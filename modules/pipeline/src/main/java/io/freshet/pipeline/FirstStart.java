@@ -13,20 +13,26 @@ final class FirstStart implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FirstStart.class);
 
   private final Source source;
-  private volatile boolean wanted;
+  private volatile boolean over;
+  private volatile boolean givenUp;
 
   FirstStart(Source source) {
     this.source = source;
   }
 
-  /** Says whether anything will come back for it. Until the start is over, nothing will. */
-  void setWanted(boolean wanted) {
-    this.wanted = wanted;
+  /** The start is over, so something will come back for it. */
+  void end() {
+    over = true;
+  }
+
+  /** Nothing will, whether or not the start is over. */
+  void giveUp() {
+    givenUp = true;
   }
 
   @Override
   public void close() {
-    if (!wanted) {
+    if (!over || givenUp) {
       try {
         source.abandon();
       } catch (RuntimeException fault) {

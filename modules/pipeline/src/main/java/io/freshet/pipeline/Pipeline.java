@@ -153,7 +153,7 @@ public final class Pipeline implements AutoCloseable {
     cancellation.never();
 
     if (source != null) {
-      requireNonNull(firstStart).setWanted(true);
+      requireNonNull(firstStart).end();
       parts.add(source::cancel);
     }
   }
@@ -224,7 +224,7 @@ public final class Pipeline implements AutoCloseable {
 
   private void fail(Throwable fault, Consumer<Throwable> onFailure) {
     if (firstStart != null && isOfUseToNobody()) {
-      firstStart.setWanted(false);
+      firstStart.giveUp();
     }
     onFailure.accept(fault);
   }

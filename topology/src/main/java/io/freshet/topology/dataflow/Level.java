@@ -9,10 +9,13 @@ import io.freshet.topology.operator.Operator;
 import io.freshet.topology.operator.Remainder;
 import io.freshet.topology.task.Fuel;
 import io.freshet.topology.task.Inbox;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The operators of one level in one partition. They work on one epoch at a time, in order. */
@@ -20,6 +23,10 @@ final class Level {
   private record Placed(Dataflow dataflow, Node node) {
     Operator operator() {
       return requireNonNull(node.operator);
+    }
+
+    long heldBytes() {
+      return operator().heldBytes();
     }
   }
 
@@ -31,6 +38,9 @@ final class Level {
 
   /** The operators that have yet to hear of the open epoch's end. After a restart, that is all. */
   private final Set<Placed> touched = new LinkedHashSet<>();
+
+  /** What those hold in memory. */
+  private long heldBytes;
 
   Level(int number, Store store, Inbox inbox, Frontier frontier, boolean firstPartition) {
     this.number = number;
@@ -46,6 +56,7 @@ final class Level {
 
   void remove(Dataflow dataflow) {
     touched.removeIf(placed -> placed.dataflow() == dataflow);
+    heldBytes = touched.stream().mapToLong(Placed::heldBytes).sum();
   }
 
   void receive(Message.Batch batch) {
@@ -54,30 +65,22 @@ final class Level {
   }
 
   long heldBytes() {
-    long bytes = 0;
-    for (Placed placed : touched) {
-      bytes += placed.operator().heldBytes();
-    }
-    return bytes;
+    return heldBytes;
   }
 
   /** Has the operators store and emit what they hold in memory. */
   void save(Fuel fuel) {
     for (Placed placed : touched) {
-      if (placed.operator().heldBytes() > 0) {
-        placed
-            .dataflow()
-            .guard(
-                open(),
-                () -> {
-                  OperatorCall call =
-                      new OperatorCall(
-                          placed.dataflow(), placed.node(), store, fuel, firstPartition);
-                  placed.operator().save(call);
-                  call.finish(open());
-                });
+      if (placed.heldBytes() > 0) {
+        call(placed, fuel, placed.operator()::save);
       }
     }
+  }
+
+  /** The same for the one that holds most. The small ones gain most from holding on. */
+  void saveLargest(Fuel fuel) {
+    Placed largest = Collections.max(touched, Comparator.comparingLong(Placed::heldBytes));
+    call(largest, fuel, largest.operator()::save);
   }
 
   /** Does one thing, and returns whether there was one to do. */
@@ -88,7 +91,9 @@ final class Level {
       Dataflow dataflow = dataflows.get(batch.generation());
       AtomicReference<Message.@Nullable Batch> rest = new AtomicReference<>();
       if (dataflow != null && dataflow.fault() == null) {
-        dataflow.guard(open(), () -> rest.set(apply(dataflow, batch, fuel)));
+        Placed placed = new Placed(dataflow, dataflow.node(batch.node()));
+        touched.add(placed);
+        call(placed, fuel, call -> rest.set(apply(placed.operator(), batch, call)));
       }
       inbox.finishFirst(number, rest.get());
       return true;
@@ -102,33 +107,42 @@ final class Level {
     } else {
       Placed placed = touched.iterator().next();
       touched.remove(placed);
-      placed.dataflow().guard(open(), () -> endEpoch(placed, fuel));
+      call(
+          placed,
+          fuel,
+          call -> {
+            if (!placed.operator().endEpoch(call)) {
+              touched.add(placed);
+            }
+          });
     }
     return true;
   }
 
-  private Message.@Nullable Batch apply(Dataflow dataflow, Message.Batch batch, Fuel fuel) {
-    Node node = dataflow.node(batch.node());
-    add(dataflow, node);
-    OperatorCall call = new OperatorCall(dataflow, node, store, fuel, firstPartition);
+  private Message.@Nullable Batch apply(Operator operator, Message.Batch batch, OperatorCall call) {
     Bytes cursor = batch.cursor();
     Remainder rest =
-        requireNonNull(node.operator)
-            .apply(batch.input(), batch.rows(), cursor == null ? null : cursor.array(), call);
-    call.finish(open());
+        operator.apply(batch.input(), batch.rows(), cursor == null ? null : cursor.array(), call);
     return rest == null
         ? null
         : new Message.Batch(
             open(), batch.generation(), batch.node(), batch.input(), rest.batch(), rest.cursor());
   }
 
-  private void endEpoch(Placed placed, Fuel fuel) {
-    OperatorCall call =
-        new OperatorCall(placed.dataflow(), placed.node(), store, fuel, firstPartition);
-    if (!placed.operator().endEpoch(call)) {
-      touched.add(placed);
-    }
-    call.finish(open());
+  /** Has an operator do something, and sends on what it emits. */
+  private void call(Placed placed, Fuel fuel, Consumer<OperatorCall> work) {
+    long before = placed.heldBytes();
+    placed
+        .dataflow()
+        .guard(
+            open(),
+            () -> {
+              OperatorCall call =
+                  new OperatorCall(placed.dataflow(), placed.node(), store, fuel, firstPartition);
+              work.accept(call);
+              call.finish(open());
+            });
+    heldBytes += placed.heldBytes() - before;
   }
 
   private long open() {

@@ -101,7 +101,10 @@ public final class Worker implements Task {
   public void advance(Fuel fuel) {
     while (fuel.isLeft() && step(fuel.piece())) {
       if (heldBytes() > MOST_HELD_BYTES) {
-        levels.stream().max(Comparator.comparingLong(Level::heldBytes)).orElseThrow().save(fuel);
+        levels.stream()
+            .max(Comparator.comparingLong(Level::heldBytes))
+            .orElseThrow()
+            .saveLargest(fuel);
       }
     }
   }
@@ -111,7 +114,8 @@ public final class Worker implements Task {
     return heldBytes() + inbox.unsavedBytes();
   }
 
-  private long heldBytes() {
+  /** Of heap, for what the operators sum up in memory. */
+  public long heldBytes() {
     long bytes = 0;
     for (Level level : levels) {
       bytes += level.heldBytes();

@@ -28,11 +28,10 @@ record Fill(List<Long> generations, List<Long> tables, String cursor) {
         : new Fill(generations, tables, HexFormat.of().formatHex(key));
   }
 
-  /** Those of a table's deltas that lie behind the cursor. */
+  /** Those of the deltas of one of its tables that lie behind the cursor. */
   List<Delta> behind(long table, List<Delta> deltas) {
-    int place = tables.indexOf(table);
-    if (place != 0) {
-      return place < 0 ? deltas : List.of();
+    if (table != tables.get(0)) {
+      return List.of();
     }
     byte[] first = cursorKey();
     return deltas.stream().filter(delta -> Arrays.compareUnsigned(delta.key(), first) < 0).toList();

@@ -112,7 +112,7 @@ final class Generations {
           Fill fill = fillOf(id);
           feed.push(
               table,
-              fill == null || fill.tables().isEmpty()
+              fill == null || !fill.tables().contains(table)
                   ? all
                   : new Selections(fill.behind(table, deltas)),
               epoch,

@@ -6,6 +6,7 @@ import io.freshet.core.error.ErrorCode;
 import io.freshet.core.error.FreshetException;
 import io.freshet.core.error.RetriableException;
 import io.freshet.core.row.Row;
+import io.freshet.core.row.WeightedRow;
 import io.freshet.core.source.Change;
 import io.freshet.core.store.Store;
 import io.freshet.core.value.Timestamps;
@@ -48,6 +49,9 @@ public final class Mirror implements Task {
 
   private static final long MOST_EPOCH_BYTES = 64 << 20;
 
+  /** The sink writer holds a few times as much, and must stage an epoch that outgrows that. */
+  private static final long ENOUGH_DELTA_BYTES = 8 << 20;
+
   private final int partitions;
   private final Exchange exchange;
   private final Cell counters;
@@ -72,6 +76,9 @@ public final class Mirror implements Task {
   private long epochBytes;
 
   private long wantedEpochBytes = FIRST_EPOCH_BYTES;
+
+  /** Of the deltas that are known to have left since the last epoch ended. */
+  private long deltaBytes;
 
   /** Whether changes have come since that commit, so that an epoch cannot end here. */
   private boolean inTransaction;
@@ -176,6 +183,13 @@ public final class Mirror implements Task {
     return doChores(fuel);
   }
 
+  /** Hears of deltas on their way to a group's log. */
+  void noteDeltas(List<WeightedRow> rows) {
+    for (WeightedRow row : rows) {
+      deltaBytes += row.row().footprint();
+    }
+  }
+
   /** Ends a run, and returns whether work is left. */
   boolean save(Fuel fuel) {
     endPending(fuel);
@@ -201,7 +215,7 @@ public final class Mirror implements Task {
     epochBytes += gathered.bytes();
     gathered.whole().forEach(changes -> handle(changes, fuel.piece()));
     pending = gathered.commit();
-    if (!gathered.mayGoOn() || epochBytes >= wantedEpochBytes) {
+    if (!gathered.mayGoOn() || epochBytes >= wantedEpochBytes || deltaBytes >= ENOUGH_DELTA_BYTES) {
       endPending(fuel);
     }
     gathered.open().forEach(changes -> handle(changes, fuel.piece()));
@@ -222,6 +236,7 @@ public final class Mirror implements Task {
             partitions == 1 ? MOST_EPOCH_BYTES : MOST_EXCHANGED_EPOCH_BYTES,
             wantedEpochBytes + Math.min(wantedEpochBytes, epochBytes));
     epochBytes = 0;
+    deltaBytes = 0;
     return true;
   }
 

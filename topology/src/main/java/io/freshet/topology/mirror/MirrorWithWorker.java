@@ -16,8 +16,17 @@ public final class MirrorWithWorker implements Task {
 
   public MirrorWithWorker(Layout layout, Store mirrorStore, Store operatorStore, DeltaLogs logs) {
     Exchange within = new Within();
-    worker = new Worker(0, 1, operatorStore, within, logs);
     mirror = new Mirror(layout, mirrorStore, within);
+    worker =
+        new Worker(
+            0,
+            1,
+            operatorStore,
+            within,
+            (group, message) -> {
+              noteDeltas(message);
+              logs.append(group, message);
+            });
   }
 
   /** Whether this layout has run on the mirror's store before. */
@@ -50,6 +59,13 @@ public final class MirrorWithWorker implements Task {
   @Override
   public long unsavedBytes() {
     return worker.unsavedBytes();
+  }
+
+  /** While sums are being held, a longer epoch has fewer deltas for each change, so it goes on. */
+  private void noteDeltas(Message message) {
+    if (message instanceof Message.Deltas deltas && worker.heldBytes() == 0) {
+      mirror.noteDeltas(deltas.rows());
+    }
   }
 
   /** The mirror makes more rows only once the worker is done with the last. */

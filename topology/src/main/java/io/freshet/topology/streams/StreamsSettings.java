@@ -61,7 +61,7 @@ final class StreamsSettings {
     tuning.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
     // The consumer's heartbeat thread wakes this often.
     tuning.put(mainConsumerPrefix(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG), 100);
-    tuning.put(consumerPrefix(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG), 250);
+    tuning.put(restoreConsumerPrefix(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG), 250);
     tuning.put(restoreConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 10_000);
     tuning.put(producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024);
     tuning.put(producerPrefix(ProducerConfig.COMPRESSION_TYPE_CONFIG), "lz4");

@@ -15,9 +15,15 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** A stream thread's consumer. It reports to {@link Inputs}. */
 final class TaskConsumer extends KafkaConsumer<byte[], byte[]> {
+  /** By then every task has committed, and Streams has nothing to come round for but a record. */
+  private static final int IDLE_AFTER_POLLS = 10;
+
+  private static final Duration IDLE_POLL = Duration.ofMillis(500);
+
   private final Inputs inputs;
   private final Transactions transactions;
   private volatile long polled = System.nanoTime();
+  private long emptyPolls;
 
   TaskConsumer(Map<String, Object> settings, Inputs inputs, Transactions transactions) {
     super(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
@@ -31,8 +37,11 @@ final class TaskConsumer extends KafkaConsumer<byte[], byte[]> {
 
   @Override
   public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-    ConsumerRecords<byte[], byte[]> records = super.poll(timeout);
+    boolean waiting = !timeout.isZero() && !assignment().isEmpty() && paused().isEmpty();
+    ConsumerRecords<byte[], byte[]> records =
+        super.poll(waiting && emptyPolls >= IDLE_AFTER_POLLS ? IDLE_POLL : timeout);
     polled = System.nanoTime();
+    emptyPolls = waiting && records.isEmpty() ? emptyPolls + 1 : 0;
     if (transactions.isOverdue() && !records.isEmpty()) {
       // Streams commits nothing during a rebalance, but would go on filling the heap with writes.
       records.partitions().forEach(from -> seek(from, records.records(from).get(0).offset()));

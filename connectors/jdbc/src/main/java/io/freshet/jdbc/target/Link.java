@@ -51,6 +51,9 @@ final class Link {
     } catch (SQLException e) {
       disconnect();
       throw database.explain(e);
+    } catch (RetriableException e) {
+      disconnect(); // A session that was cancelled as it began may hold a lock.
+      throw e;
     } finally {
       if (!begun) {
         end();

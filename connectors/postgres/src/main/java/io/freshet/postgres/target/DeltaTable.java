@@ -140,7 +140,8 @@ final class DeltaTable {
               ORDER BY %2$s LIMIT %3$d))
             """
                 .formatted(quoted, COMMITTED_AT, EXPIRY_ROWS),
-            layout.view().keepDeltasMillis());
+            // Nothing is older than 1970, and a time far enough back would be out of range.
+            Math.min(layout.view().keepDeltasMillis(), System.currentTimeMillis()));
     if (deleted > 0) {
       ownership.setExpired(table, true);
     }

@@ -10,6 +10,7 @@ import io.freshet.pipeline.Parts;
 import io.freshet.pipeline.PipelineSettings;
 import io.freshet.pipeline.peers.Role;
 import io.freshet.pipeline.roles.Lead;
+import io.freshet.pipeline.status.Status;
 import io.freshet.pipeline.views.ViewsText;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,6 +34,7 @@ final class RunCommand implements Subcommand {
   private static final Duration ROLE_PATIENCE = Duration.ofSeconds(30);
 
   private static final Duration REDRAW = Duration.ofMillis(250);
+  private static final Duration LOOK_FOR_LOAD = Duration.ofSeconds(1);
 
   static final Path USUAL_FILE = Path.of("views.sql");
   static final List<Setting> SETTINGS = List.of(Setting.values());
@@ -107,8 +109,10 @@ final class RunCommand implements Subcommand {
         stopWhenCaughtUp(running, shutdown);
       }
       ProgressBar bar = new ProgressBar(invocation.terminal());
-      while (!shutdown.await(REDRAW)) {
-        bar.show(running.lead().map(lead -> lead.monitor().status().load()).orElse(null));
+      Status.Load load = null;
+      while (!shutdown.await(load == null ? LOOK_FOR_LOAD : REDRAW)) {
+        load = running.lead().map(lead -> lead.monitor().status().load()).orElse(null);
+        bar.show(load);
       }
       bar.show(null);
       LOG.info(caughtUp ? "The views have caught up. Stopping." : "Stopping.");

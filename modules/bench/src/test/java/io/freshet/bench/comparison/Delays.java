@@ -1,6 +1,7 @@
 package io.freshet.bench.comparison;
 
 import io.freshet.bench.Trickle;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -64,6 +65,14 @@ record Delays(List<Double> millis, long transactionsPerSecond) {
     } finally {
       writers.forEach(Trickle::close);
     }
+  }
+
+  /**
+   * Commits marks alone. Each then has a batch of its own, so the code that runs once a batch is
+   * compiled, as it is in a process that has run for a while.
+   */
+  static void warmUp(Source source, int seconds) {
+    mark(source, seconds, new ArrayDeque<>());
   }
 
   private static void mark(Source source, int seconds, Queue<Long> committed) {

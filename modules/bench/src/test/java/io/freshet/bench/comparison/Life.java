@@ -8,6 +8,8 @@ import java.util.concurrent.ExecutionException;
 
 /** Takes one process of Freshet or Flink through the measurements of its turn. */
 record Life(Options options, Turn turn, Source source, Answers answers, TestDatabase target) {
+  private static final int WARM_UP_WINDOWS = 6;
+
   void run(Path folder) throws IOException, InterruptedException, ExecutionException {
     Contender contender = turn.contender();
     ProcessBuilder command =
@@ -88,7 +90,8 @@ record Life(Options options, Turn turn, Source source, Answers answers, TestData
   }
 
   private void delays(Watch watch) throws InterruptedException, ExecutionException {
-    // The window before the first warms the code up, and is not counted.
+    Delays.warmUp(source, WARM_UP_WINDOWS * options.window());
+    // The window before the first is not counted either.
     for (int i = 0; i <= options.repeats(); i++) {
       double cpu = watch.process().cpuSeconds();
       Delays delays = Delays.measure((Sales) source.work, source, watch, options.window());

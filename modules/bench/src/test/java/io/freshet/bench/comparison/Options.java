@@ -37,7 +37,7 @@ record Options(
       }
     }
     int repeats = number("repeats", 3, 1);
-    int rows = number("rows", 1_000_000, 10_000);
+    int rows = number("rows", 500_000, 10_000);
     return new Options(
         root,
         choice("workloads", Workload.values()),
@@ -45,7 +45,7 @@ record Options(
         repeats,
         number("loads", repeats, 1),
         rows,
-        number("backlog", rows / 4, 100),
+        number("backlog", rows / 5 * 2, 100),
         number("window", 8, 0),
         Duration.ofSeconds(number("patience", 900, 1)),
         root.resolve(System.getProperty("bench.launcher", "freshet")),

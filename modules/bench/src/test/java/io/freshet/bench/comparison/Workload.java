@@ -38,7 +38,7 @@ enum Workload {
     return switch (this) {
       case PACE -> Sales.withTwoViews(rows, transactions);
       case UUID -> Sales.withRandomKeys(rows, transactions);
-      case JOIN -> new Orders(rows, transactions);
+      case JOIN -> new Orders(2 * rows, transactions);
       case TPCH -> new Tpch(rows / 1e7);
       case ONE -> Sales.withViews(1, rows / 5, transactions);
       case FIFTY -> Sales.withViews(50, rows / 5, transactions);

@@ -54,7 +54,7 @@ public final class Nodes {
     settings.put("broker.heartbeat.interval.ms", "500");
     settings.put("controller.quorum.append.linger.ms", "0");
     settings.put("group.coordinator.append.linger.ms", "0");
-    settings.put("add.partitions.to.txn.retry.backoff.ms", "1");
+    settings.put("add.partitions.to.txn.retry.backoff.ms", "5");
     settings.put("add.partitions.to.txn.retry.backoff.max.ms", "5000");
     settings.put("controlled.shutdown.enable", "false");
     settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000");

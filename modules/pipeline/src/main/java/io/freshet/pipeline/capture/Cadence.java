@@ -10,10 +10,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spaces frames out while every target is far behind. Small frames then make nothing visible
- * sooner, and their commits take the time that the later stages need for catching up.
+ * Spaces frames out. The later stages take about twice as long over a frame as capture does, so
+ * frames that came faster would only queue. While every target is far behind the gaps widen: small
+ * frames then make nothing visible sooner, and their commits take the time needed for catching up.
  */
 final class Cadence {
+  private static final int WRITES_TO_GAP = 2;
+  private static final Duration LONGEST_GAP = Duration.ofMillis(60);
   private static final Duration BEHIND = Duration.ofSeconds(2);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
@@ -35,8 +38,13 @@ final class Cadence {
     this.shown = shown;
   }
 
-  /** How long to gather changes after a frame that was written at this time. */
-  Duration after(long position, long nanos) {
+  /** How long to gather changes after a frame whose writing began and ended at these times. */
+  Duration after(long position, long beganNanos, long endedNanos) {
+    Duration gap = Duration.ofNanos(WRITES_TO_GAP * (endedNanos - beganNanos));
+    return Collections.min(List.of(gap, LONGEST_GAP)).plus(pauseForTargets(position, endedNanos));
+  }
+
+  private Duration pauseForTargets(long position, long nanos) {
     if (lookedNanos == null || nanos - lookedNanos >= BETWEEN_LOOKS.toNanos()) {
       lookedNanos = nanos;
       if (unshown.size() < MOST_SAMPLES) {

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 /** Looks out for what no stream tells: Kafka losing something, and the source's log piling up. */
 public final class Sentry implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Sentry.class);
-  private static final Duration TOPICS = Duration.ofSeconds(2);
+  private static final Duration TOPICS = Duration.ofSeconds(4);
   private static final Duration RETENTION = Duration.ofSeconds(5);
 
   private final Origin origin;

@@ -30,13 +30,13 @@ final class Session implements AutoCloseable {
    */
   private static final Duration HEARTBEAT = Duration.ofSeconds(10);
 
+  /** The same while a view reads the clock, which moves only with epochs. */
+  private static final Duration CLOCK_TICK = Duration.ofMillis(500);
+
   /**
    * A load that stands still holds a snapshot and a lock in the source, so it does not for long.
    */
   private static final Duration LONGEST_HINDERED_LOAD = Duration.ofMinutes(1);
-
-  /** The same while a view reads the clock, which moves only with epochs. */
-  private static final Duration CLOCK_TICK = Duration.ofMillis(500);
 
   private final Origin origin;
   private final Source source;
@@ -108,6 +108,7 @@ final class Session implements AutoCloseable {
         awaitRoom(stage);
         Outgoing.Frame frame = outgoing.take(POLL);
         if (frame != null) {
+          long began = System.nanoTime();
           backlog.add(
               frame, writer.write(origin.kafka().topics(definition()).changes(), frame.messages()));
           written = frame.bookmark();
@@ -115,7 +116,7 @@ final class Session implements AutoCloseable {
           stage.succeeded();
           if (frame.oldest() != null) {
             lastEpochNanos = System.nanoTime();
-            outgoing.gather(cadence.after(written.position().order(), lastEpochNanos));
+            outgoing.gather(cadence.after(written.position().order(), began, lastEpochNanos));
           }
         } else if (isOver()) {
           outgoing.throwIfFailed();

@@ -15,6 +15,7 @@ import java.util.function.Consumer;
  */
 public final class BrokerKeeper implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(50);
+  private static final Duration AMPLE_POLL = Duration.ofMillis(500);
 
   private final Path directory;
   private final RestartableBroker broker;
@@ -63,7 +64,7 @@ public final class BrokerKeeper implements AutoCloseable {
     } else {
       stage.succeeded();
     }
-    stage.pause(POLL);
+    stage.pause(room.isAmple() ? AMPLE_POLL : POLL);
   }
 
   private RetriableException failure() {

@@ -29,6 +29,11 @@ public record Room(Path directory, long free, long reserve) {
     return free < reserve;
   }
 
+  /** Whether no disk could fill within a second. */
+  boolean isAmple() {
+    return free > 16 * RESERVE;
+  }
+
   /** Whether the broker must stop, while it still can in good order. */
   boolean isExhausted() {
     return free < reserve / 4;

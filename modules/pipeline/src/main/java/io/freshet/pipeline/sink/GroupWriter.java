@@ -203,12 +203,12 @@ public final class GroupWriter {
         }
         applier.add(messages, frame.nextOffset());
       }
-    } while (reader.isBehind() && System.nanoTime() < deadline);
+    } while (reader.isBehind() && System.nanoTime() - deadline < 0);
   }
 
   /**
    * A generation of a newer definition may not be passed over, since it may be meant for this
-   * writer's successor. Returns false if there is one.
+   * writer's successor. Returns false if this writer is to stop.
    */
   private boolean awaitDirector(List<Message> frame) throws InterruptedException {
     for (Message message : frame) {

@@ -2,7 +2,6 @@ package io.freshet.pipeline.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
@@ -25,7 +24,18 @@ class CadenceTest {
     assertThat(List.of(pauseAt(1, 0), pauseAt(2, 60_000))).containsOnly(0L);
   }
 
+  @Test
+  void aSlowWriteIsFollowedByALongerGapUpToALimit() {
+    shown = OptionalLong.empty();
+    assertThat(List.of(pauseAfter(1, 0, 5), pauseAfter(2, 100, 120), pauseAfter(3, 200, 9_000)))
+        .containsExactly(10L, 40L, 60L);
+  }
+
   private long pauseAt(long position, long millis) {
-    return cadence.after(position, Duration.ofMillis(millis).toNanos()).toMillis();
+    return pauseAfter(position, millis, millis);
+  }
+
+  private long pauseAfter(long position, long beganMillis, long endedMillis) {
+    return cadence.after(position, beganMillis * 1_000_000, endedMillis * 1_000_000).toMillis();
   }
 }

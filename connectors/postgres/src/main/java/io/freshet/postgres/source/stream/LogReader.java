@@ -32,7 +32,15 @@ final class LogReader {
   private static final long BATCH_NANOS = Duration.ofMillis(2).toNanos();
   private static final long CONFIRM_NANOS = Duration.ofMillis(50).toNanos();
   private static final long SHORTEST_PAUSE_NANOS = Duration.ofMillis(1).toNanos();
-  private static final long LONGEST_PAUSE_NANOS = Duration.ofMillis(25).toNanos();
+  private static final long LONGEST_PAUSE_NANOS = Duration.ofMillis(50).toNanos();
+
+  /**
+   * After a batch smaller than this, messages gather for a moment. Each would wake the reader
+   * otherwise.
+   */
+  private static final long TRICKLE_BYTES = 4 << 10;
+
+  private static final long TRICKLE_PAUSE_NANOS = Duration.ofMillis(4).toNanos();
 
   private final Decoder decoder;
   private final Position after;
@@ -47,6 +55,7 @@ final class LogReader {
 
   private @Nullable Events reading;
   private long sent;
+  private boolean trickling;
   private long sentAt = System.nanoTime();
 
   LogReader(
@@ -126,6 +135,9 @@ final class LogReader {
   private List<Consumer<ChangeListener>> read(Events events)
       throws SQLException, InterruptedException {
 
+    if (trickling) {
+      LockSupport.parkNanos(TRICKLE_PAUSE_NANOS);
+    }
     long began = System.nanoTime();
     while (!stopped) {
       RuntimeException fault = abortedBy;
@@ -148,6 +160,7 @@ final class LogReader {
             Math.min(SHORTEST_PAUSE_NANOS + (now - began) / 32, LONGEST_PAUSE_NANOS));
       }
     }
+    trickling = events.bytes() < TRICKLE_BYTES;
     return events.take();
   }
 
