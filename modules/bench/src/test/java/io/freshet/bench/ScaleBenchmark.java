@@ -46,6 +46,7 @@ class ScaleBenchmark {
       Stand.report("peak RSS: %,d MiB", stand.peakResidentBytes() >> 20);
 
       stand.kill();
+      Stand.report("data directory: %,d MiB", stand.storedBytes() >> 20);
       Stand.report("recovery after kill -9: %.1f s", Stand.seconds(stand.start()));
       stand.assertRight();
     }

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A source, a target and {@code ./freshet run} between them, with its defaults and a PostgreSQL
@@ -70,6 +71,17 @@ final class Stand implements AutoCloseable {
   long peakResidentBytes() throws IOException {
     String status = Files.readString(Path.of("/proc/" + running.pid() + "/status"));
     return Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+).*", "$1")) << 10;
+  }
+
+  /** In the data directory, while Freshet is not running. */
+  long storedBytes() throws IOException {
+    try (Stream<Path> paths = Files.walk(folder.resolve("freshet-data"))) {
+      // Kafka's indexes are sparse files.
+      return paths
+          .filter(path -> !path.toString().endsWith("index"))
+          .mapToLong(path -> path.toFile().length())
+          .sum();
+    }
   }
 
   Process launch(String... arguments) throws IOException {

@@ -9,6 +9,7 @@ import io.freshet.core.catalog.TableName;
 import io.freshet.core.json.Json;
 import io.freshet.core.refresh.Group;
 import io.freshet.core.row.Row;
+import io.freshet.core.row.WeightedRow;
 import io.freshet.core.source.Change;
 import io.freshet.core.store.MemoryStore;
 import io.freshet.core.target.Generation;
@@ -99,16 +100,7 @@ class MirrorTest {
   @Test
   void commitsThatWaitShareAnEpochUpToOneThatIsMarked() {
     List<Long> ends = new ArrayList<>();
-    Mirror mirror =
-        new Mirror(
-            new Layout(0, 1),
-            new MemoryStore(),
-            (partition, message) -> {
-              if (message instanceof Message.EpochEnd end) {
-                ends.add(end.commit().position());
-              }
-            });
-    mirror.receive(new Message.Define(Definition.blank("", 0, 1)));
+    Mirror mirror = mirrorThatNotes(ends, 1);
     for (long position = 1; position <= 6; position++) {
       mirror.receive(new Message.Commit(position, Instant.EPOCH, position == 3));
     }
@@ -117,18 +109,24 @@ class MirrorTest {
   }
 
   @Test
+  void anEpochEndsOnceItsDeltasAreLarge() {
+    List<Long> ends = new ArrayList<>();
+    Mirror mirror = mirrorThatNotes(ends, 1);
+    for (long position = 1; position <= 4; position++) {
+      if (position == 2) {
+        mirror.noteDeltas(List.of(new WeightedRow(Row.of("x".repeat(9 << 20)), 1)));
+      }
+      mirror.receive(new Message.Commit(position, Instant.EPOCH, false));
+      mirror.advance(new Fuel(1_000));
+    }
+    mirror.run(new Fuel(1_000));
+    assertThat(ends).containsExactly(2L, 4L);
+  }
+
+  @Test
   void commitsShareAnEpochWhileTheWorkersAreBehind() {
     List<Long> ends = new ArrayList<>();
-    Mirror mirror =
-        new Mirror(
-            new Layout(0, 2),
-            new MemoryStore(),
-            (partition, message) -> {
-              if (partition == 0 && message instanceof Message.EpochEnd end) {
-                ends.add(end.commit().position());
-              }
-            });
-    mirror.receive(new Message.Define(Definition.blank("", 0, 2)));
+    Mirror mirror = mirrorThatNotes(ends, 2);
     for (long position = 1; position <= 9; position++) {
       mirror.receive(new Message.Commit(position, Instant.EPOCH, false));
       assertThat(mirror.run(new Fuel(1_000))).as("work that needs no receipt").isFalse();
@@ -184,6 +182,21 @@ class MirrorTest {
                 String.valueOf(simulation.sink.standing(planned.id()).error())
                     .contains("a fault of its own"))
         .containsExactly(false, true, true);
+  }
+
+  /** Without tables. It adds each position at which it ends an epoch. */
+  private static Mirror mirrorThatNotes(List<Long> ends, int partitions) {
+    Mirror mirror =
+        new Mirror(
+            new Layout(0, partitions),
+            new MemoryStore(),
+            (partition, message) -> {
+              if (partition == 0 && message instanceof Message.EpochEnd end) {
+                ends.add(end.commit().position());
+              }
+            });
+    mirror.receive(new Message.Define(Definition.blank("", 0, partitions)));
+    return mirror;
   }
 
   private static Table table(String name, List<Integer> key) {
