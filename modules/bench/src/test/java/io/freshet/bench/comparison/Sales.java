@@ -61,7 +61,7 @@ record Sales(int rows, int stride, boolean randomKeys, List<Work.View> views) im
 
   @Override
   public List<String> tables() {
-    return fitsHeap() ? List.of("sales") : List.of("sales", "products");
+    return readsSalesAlone() ? List.of("sales") : List.of("sales", "products");
   }
 
   @Override
@@ -87,7 +87,7 @@ record Sales(int rows, int stride, boolean randomKeys, List<Work.View> views) im
   @Override
   public String lastMark() {
     String first = "SELECT n FROM totals_0 WHERE product_id = -1";
-    return fitsHeap()
+    return readsSalesAlone()
         ? first
         : "SELECT LEAST(a.n, b.n) FROM (%s) a, per_category b WHERE category = 'mark'"
             .formatted(first);
@@ -98,8 +98,7 @@ record Sales(int rows, int stride, boolean randomKeys, List<Work.View> views) im
     return !randomKeys;
   }
 
-  @Override
-  public boolean fitsHeap() {
+  private boolean readsSalesAlone() {
     return !views.contains(PER_CATEGORY);
   }
 

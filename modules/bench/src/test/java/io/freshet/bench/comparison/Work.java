@@ -34,9 +34,4 @@ interface Work {
   default boolean logsOldRows() {
     return true;
   }
-
-  /** Whether the views' state is small enough for Flink's heap, where it is quickest. */
-  default boolean fitsHeap() {
-    return false;
-  }
 }
