@@ -124,6 +124,7 @@ class EndToEndTest extends OnSite {
       assertThat(demo.end().succeeded().out())
           .contains(
               "psql postgresql://", "by_region", "All 3 views equal PostgreSQL's own answers.")
+          .containsPattern("dashboard: +http://127\\.0\\.0\\.1:\\d+/")
           .doesNotContain("\u001b");
     }
   }
