@@ -36,6 +36,9 @@ CREATE MATERIALIZED VIEW monthly AS
 CREATE MATERIALIZED VIEW domains AS
   SELECT LOWER(SUBSTRING_INDEX(email, '@', -1)) domain, GROUP_CONCAT(email ORDER BY id) emails
   FROM Customers GROUP BY 1;
+CREATE MATERIALIZED VIEW no_positions AS # only a whole number stands for a column
+  SELECT vip, GROUP_CONCAT(email ORDER BY 1.5, id) emails FROM Customers
+  GROUP BY 2.0, 1 ORDER BY 2e0, 99999999999999999999, 1 DESC LIMIT 2;
 CREATE MATERIALIZED VIEW by_key AS
   SELECT c.id, c.email, MAX(placed) last FROM Customers c, orders WHERE customer_id = c.id GROUP BY c.id;
 CREATE MATERIALIZED VIEW silent AS

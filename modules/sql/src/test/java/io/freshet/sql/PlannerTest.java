@@ -65,6 +65,13 @@ class PlannerTest {
     assertThat(BENCH.plan(query)).isEqualTo(BENCH.plan(query));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"0x2", "0o2", "0b1_0", "0000000000002"})
+  void aPositionMayBeWrittenInAnyRadix(String two) {
+    String query = "SELECT count(*), n FROM t GROUP BY %1$s ORDER BY %1$s LIMIT 1";
+    assertThat(BENCH.plan(query.formatted(two))).isEqualTo(BENCH.plan(query.formatted("2")));
+  }
+
   @Test
   void earlierViewsShadowTheSourcesRelationsButNotInsideItsViews() {
     List<PlannedView> views =

@@ -2,6 +2,7 @@ package io.freshet.sql.bind;
 
 import io.freshet.sql.parse.Form;
 import io.freshet.sql.parse.ParsedQuery;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -76,9 +77,23 @@ final class Nodes {
         : null;
   }
 
-  /** The index of the column that a number in ORDER BY or GROUP BY stands for, or -1. */
+  /**
+   * The index of the column that a whole number in ORDER BY or GROUP BY stands for, or -1. MySQL
+   * takes any other number there for a constant.
+   */
   static int ordinal(SqlNode node) {
-    return Form.NUMBER.matches(node) ? Integer.parseInt(Form.label(node)) - 1 : -1;
+    BigInteger position = Form.NUMBER.matches(node) ? wholeNumber(Form.label(node)) : null;
+    return position != null && position.bitLength() < Integer.SIZE ? position.intValue() - 1 : -1;
+  }
+
+  /** The value of a number in any radix, or null if it has a point or an exponent. */
+  static @Nullable BigInteger wholeNumber(String digits) {
+    if (!digits.matches("(?i)-?(\\d+|0[xob]\\p{XDigit}+)")) {
+      return null;
+    }
+    String lower = digits.toLowerCase(Locale.ROOT);
+    int radix = lower.contains("x") ? 16 : lower.contains("o") ? 8 : lower.contains("b") ? 2 : 10;
+    return new BigInteger(lower.replaceFirst("^(-?)0[xob]", "$1"), radix);
   }
 
   /** The name that PostgreSQL gives to a column without an alias. */

@@ -16,7 +16,6 @@ import io.freshet.sql.token.Token;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.calcite.sql.SqlNode;
@@ -159,12 +158,10 @@ final class PostgresOperations extends Operations {
   /** A number has the narrowest of integer, bigint and numeric that holds it. */
   @Override
   Expression number(String digits) {
-    if (!digits.matches("(?i)-?(\\d+|0[xob]\\p{XDigit}+)")) {
+    BigInteger value = Nodes.wholeNumber(digits);
+    if (value == null) {
       return cast(new Literal(digits, Type.UNKNOWN), Type.NUMERIC);
     }
-    String lower = digits.toLowerCase(Locale.ROOT);
-    int radix = lower.contains("x") ? 16 : lower.contains("o") ? 8 : lower.contains("b") ? 2 : 10;
-    BigInteger value = new BigInteger(lower.replaceFirst("^(-?)0[xob]", "$1"), radix);
     int bits = value.bitLength();
     return new Literal(
         value.toString(), bits < 32 ? Type.INTEGER : bits < 64 ? Type.BIGINT : Type.NUMERIC);
