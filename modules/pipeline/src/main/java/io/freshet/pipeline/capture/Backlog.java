@@ -74,8 +74,15 @@ public final class Backlog {
     return Optional.ofNullable(awaitingCutSince);
   }
 
-  synchronized void awaitCut(@Nullable Instant since) {
+  synchronized void awaitCut(Instant since) {
     awaitingCutSince = since;
+  }
+
+  /** A load that was given up may end its wait after the next one has begun its own. */
+  synchronized void endWaitForCut(Instant since) {
+    if (since.equals(awaitingCutSince)) {
+      awaitingCutSince = null;
+    }
   }
 
   /** How many of the load's frames start at or after an offset. */

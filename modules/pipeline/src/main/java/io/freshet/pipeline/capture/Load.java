@@ -87,13 +87,14 @@ final class Load implements AutoCloseable {
   }
 
   private Cut takeCut() throws InterruptedException {
-    backlog.awaitCut(Instant.now());
+    Instant since = Instant.now();
+    backlog.awaitCut(since);
     try {
       Cut taken = cuts.take();
       cut = taken;
       return taken;
     } finally {
-      backlog.awaitCut(null);
+      backlog.endWaitForCut(since);
     }
   }
 
